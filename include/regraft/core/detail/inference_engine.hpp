@@ -1,0 +1,232 @@
+// Applies shape rules to nodes, bodies and calls, and stores what they find.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "regraft/core/copy.hpp"
+#include "regraft/core/inference.hpp"
+
+namespace regraft::detail {
+
+/// A size that only `source` can tell. Inferring its producer again gives the same symbol.
+inline dim fresh_symbol(const out_port& source, std::size_t axis) {
+  return dim::of(atom{.kind = atom_kind::fresh,
+                      .name = message("?", source.producer().id(), ".", source.index(), ".", axis),
+                      .depth = source.producer().record().scope->depth,
+                      .range = {.least = 0}});
+}
+
+template <class Change>
+facts with_dims_changed(facts known, const Change& change) {
+  if (known.value || !known.shape.has_rank()) return known;
+  std::optional<dims> elements = known.is_partly_known() ? known.elements() : std::nullopt;
+  dims sizes = known.shape.sizes();
+  for (dim& size : sizes) size = change(size);
+  known = value_type{known.kind, known.element, std::move(sizes)};
+  if (elements) {
+    for (dim& item : *elements) item = change(item);
+    known.set_elements(std::move(*elements));
+  }
+  return known;
+}
+
+/// Drops the sizes that mean something only at `depth` or deeper, where they may differ on each pass.
+inline facts seen_from_outside(const facts& known, int depth) {
+  return with_dims_changed(known,
+                           [depth](const dim& size) { return size.fresh_depth() < depth ? size : dim(); });
+}
+
+class inference_engine {
+ public:
+  /// An equality that holds on every run in which `subject` does.
+  struct requirement {
+    node subject;
+    dim left;
+    dim right;
+  };
+
+  explicit inference_engine(graph_state& state) : state_(&state) {}
+
+  /// Infers one node, and calls `changed` with each output whose facts differ from before. After a
+  /// contradiction the outputs are unknown, and the cause is returned if the node is in the main body.
+  template <class Changed>
+  std::optional<std::string> infer(node subject, const Changed& changed) {
+    node_record& record = subject.record();
+    inference::input_list inputs;
+    record.level = 0;
+    for (auto& edge : record.owner->inputs(record)) {
+      const use_link& use = edge.get_property();
+      inputs.push_back(use.producer != nullptr ? &use.producer->outputs[use.output].known : nullptr);
+      if (use.producer != nullptr) record.level = std::max(record.level, use.producer->level + 1);
+    }
+    if (record.outputs.empty() && record.bodies.empty()) return std::nullopt;
+    inference context(subject, std::move(inputs));
+    {
+      const error_context where([&] { return subject; });
+      apply_rule(context);
+    }
+    for (std::size_t index = 0; index < record.outputs.size(); ++index) {
+      facts& found = context.output(index);
+      if (context.contradicted()) found = value_type{found.kind, found.element};
+      if (store(out_port(subject, index), std::move(found))) changed(out_port(subject, index));
+    }
+    if (record.scope->depth > 0) return std::nullopt;
+    for (auto& [left, right] : context.equalities_)
+      requirements_.push_back({subject, std::move(left), std::move(right)});
+    return context.contradicted() ? std::optional(explained(context)) : std::nullopt;
+  }
+
+  /// Infers a nested body or a function. A parameter without facts has only its declared element type.
+  std::vector<facts> infer_body(body scope, std::span<const facts> given) {
+    const std::vector<node> parameters = scope.parameters();
+    for (std::size_t index = 0; index < parameters.size(); ++index) {
+      const value_type& declared = parameters[index][builtin_ops::parameter::type];
+      facts known = index < given.size() ? given[index] : facts();
+      if (known.kind == value_kind::unknown) known.kind = declared.kind;
+      if (known.element == element_type::unknown) known.element = declared.element;
+      store(parameters[index].out(), std::move(known));
+    }
+    for (const node member : scope.nodes()) infer(member, [](const out_port&) {});
+    std::vector<facts> returned;
+    for (const node result : scope.results()) {
+      const out_port source = result.operand(0);
+      returned.push_back(source ? seen_from_outside(source.known(), scope.record().depth) : facts());
+    }
+    return returned;
+  }
+
+  /// What the nodes of the main body have required so far.
+  std::vector<requirement> take_requirements() { return std::exchange(requirements_, {}); }
+
+ private:
+  static constexpr std::int64_t most_evaluated_input = 1024;
+  static constexpr std::size_t most_nested_calls = 32;
+  static constexpr std::size_t most_nodes_in_calls = 2'000'000;
+
+  static std::string explained(const inference& context) {
+    std::vector<shape> shapes;
+    for (const facts* input : context.inputs_) {
+      if (input != nullptr) shapes.push_back(input->shape);
+    }
+    std::string text = message(context.subject(), ": ", context.contradicted().value_or(""));
+    for (std::size_t index = 0; index < shapes.size() && index < 8; ++index) {
+      text += message(index == 0 ? "; its inputs are " : ", ", shapes[index]);
+    }
+    return text;
+  }
+
+  static bool store(const out_port& output, facts found) {
+    if (found.kind == value_kind::unknown &&
+        (found.element != element_type::unknown || found.shape.has_rank())) {
+      found.kind = value_kind::tensor;
+    }
+    if (found.kind == value_kind::tensor && !std::ranges::all_of(found.shape, &dim::is_known)) {
+      dims sizes = found.shape.sizes();
+      for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+        if (!sizes[axis].is_known()) sizes[axis] = fresh_symbol(output, axis);
+      }
+      found.shape = std::move(sizes);
+    }
+    facts& stored = output.record().known;
+    if (identical(stored, found)) return false;
+    stored = std::move(found);
+    return true;
+  }
+
+  void apply_rule(inference& context) {
+    const node subject = context.subject();
+    const op_description& description = subject.record().kind->description;
+    context.engine_ = this;
+    context.infer_nested_ = [](inference_engine& engine, body nested, std::span<const facts> given) {
+      return engine.infer_body(nested, given);
+    };
+    if (subject.is<builtin_ops::constant>()) {
+      context.output() = subject[builtin_ops::constant::value];
+    } else if (subject.is<builtin_ops::parameter>() && subject.record().scope->depth == 0) {
+      context.output() = input_facts(subject);
+    } else if (description.infer != nullptr) {
+      description.infer(context);
+      evaluate_if_small(context);
+    } else if (const body function = callee_of(subject)) {
+      infer_call(context, function);
+    } else {
+      for (const out_port& output : subject.outputs()) context.output(output.index()) = output.known();
+    }
+    if (!subject.has_bodies()) return;
+    for (const body nested : subject.bodies()) {
+      if (std::ranges::find(context.inferred_bodies_, nested) == context.inferred_bodies_.end())
+        infer_body(nested, {});
+    }
+  }
+
+  [[nodiscard]] facts input_facts(node parameter) const {
+    const auto bounded = [&](std::string_view name) {
+      return name == state_->batch_symbol ? std::optional(dim::symbol(name, 1)) : std::nullopt;
+    };
+    const auto learned = [&](std::string_view name) {
+      const auto found = state_->learned.find(name);
+      return found != state_->learned.end() ? std::optional(found->second) : bounded(name);
+    };
+    return with_dims_changed(parameter[builtin_ops::parameter::type],
+                             [&](const dim& size) { return substitute(size, learned); });
+  }
+
+  static void evaluate_if_small(inference& context) {
+    const node subject = context.subject();
+    if (context.contradicted() || !subject.has(trait::pure) || subject.has(trait::unfoldable) ||
+        subject.has_bodies())
+      return;
+    for (const facts* input : context.inputs_) {
+      if (input != nullptr && (!input->value || input->value.size() > most_evaluated_input)) return;
+    }
+    for (const facts& output : context.outputs_) {
+      const auto count = output.shape.element_count().constant();
+      if (!count || *count > most_tracked_elements) return;
+    }
+    if (std::optional<tensors> values = evaluation(context).run()) {
+      for (std::size_t index = 0; index < values->size(); ++index) {
+        if ((*values)[index]) context.output(index) = std::move((*values)[index]);
+      }
+    }
+  }
+
+  /// Scratch copies of functions have none of their own, so calls are looked up in the real graph.
+  [[nodiscard]] body callee_of(node subject) const { return function_called(*state_, subject); }
+
+  /// Each call has its own shapes and attributes, so it is inferred on a scratch copy of the function.
+  void infer_call(inference& context, body function) {
+    nodes_in_calls_ += function.size();
+    if (nested_calls_ == most_nested_calls || nodes_in_calls_ > most_nodes_in_calls) return;
+    graph scratch(*state_->ops);
+    const body copy = scratch.main();
+    copy.record().depth = context.subject().record().scope->depth + 1;
+    copy.record().opsets = function.opsets();
+    std::vector<out_port> arguments(context.input_count());
+    std::vector<facts> given;
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+      if (!context.has_input(index)) continue;
+      arguments[index] = copy.add_parameter("");
+      given.push_back(context.input(index));
+    }
+    for (const out_port& returned : copier(context.subject(), function).splice(function, copy, arguments)) {
+      copy.add_result("", returned);
+    }
+    ++nested_calls_;
+    std::vector<facts> returned = infer_body(copy, given);
+    --nested_calls_;
+    for (std::size_t index = 0; index < returned.size(); ++index)
+      context.output(index) = std::move(returned[index]);
+  }
+
+  graph_state* state_;
+  std::vector<requirement> requirements_;
+  std::size_t nested_calls_ = 0;
+  std::size_t nodes_in_calls_ = 0;
+};
+
+}  // namespace regraft::detail

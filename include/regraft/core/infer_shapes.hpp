@@ -1,0 +1,95 @@
+// Inference over a whole graph. After it, transactions keep the facts current.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+#include "regraft/core/detail/inference_engine.hpp"
+
+namespace regraft {
+namespace detail {
+
+inline std::string shared_leading_symbol(body main) {
+  std::optional<std::string_view> shared;
+  for (const node input : main.parameters()) {
+    if (input[builtin_ops::parameter::default_value]) continue;
+    const auto leading = input[builtin_ops::parameter::type].shape[0].symbol_name();
+    if (!leading || (shared && shared != leading)) return {};
+    shared = leading;
+  }
+  return std::string(shared.value_or(""));
+}
+
+/// The nodes of `order` that every run executes, since a result depends on them.
+inline std::unordered_set<node> certain_to_run(const std::vector<node>& order) {
+  std::unordered_set<node> needed;
+  for (auto member = order.rbegin(); member != order.rend(); ++member) {
+    if (!member->is<builtin_ops::result>() && !needed.contains(*member)) continue;
+    for (const out_port& operand : member->operands()) needed.insert(operand.producer());
+  }
+  return needed;
+}
+
+/// Records `symbol = value` for all later inference, if the first is an input symbol that the second lacks.
+inline bool learn(graph_state& state, const dim& symbol, const dim& value) {
+  const auto name = symbol.symbol_name();
+  if (!name || !value.follows_from_inputs() || !provably_at_most(symbol.range().least, value)) return false;
+  const auto replacing = [&](const dim& stand_in) {
+    return [&name, stand_in](std::string_view other) {
+      return other == *name ? std::optional(stand_in) : std::nullopt;
+    };
+  };
+  if (substitute(value, replacing(dim())) != value) return false;
+  for (auto& [other, meaning] : state.learned) meaning = substitute(meaning, replacing(value));
+  state.learned.emplace(*name, value);
+  return true;
+}
+
+inline bool learn_all(graph_state& state, const std::vector<node>& order,
+                      const std::vector<inference_engine::requirement>& requirements) {
+  if (requirements.empty()) return false;
+  const std::unordered_set<node> needed = certain_to_run(order);
+  const auto lookup = [&](std::string_view name) {
+    const auto found = state.learned.find(name);
+    return found != state.learned.end() ? std::optional(found->second) : std::nullopt;
+  };
+  bool learned_any = false;
+  for (const auto& [subject, first, second] : requirements) {
+    if (!needed.contains(subject)) continue;
+    const dim left = substitute(first, lookup);
+    const dim right = substitute(second, lookup);
+    learned_any = learn(state, right, left) || learn(state, left, right) || learned_any;
+  }
+  return learned_any;
+}
+
+inline void infer_all(graph_state& state) {
+  constexpr int most_rounds = 4;
+  const body main(&state.bodies.front());
+  const std::vector<node> order = main.nodes();
+  state.facts_current = false;
+  state.batch_symbol = shared_leading_symbol(main);
+  state.learned.clear();
+  for (int round = 1;; ++round) {
+    inference_engine engine(state);
+    for (const node member : order) {
+      if (const auto cause = engine.infer(member, [](const out_port&) {})) fail(*cause);
+    }
+    if (round == most_rounds || !learn_all(state, order, engine.take_requirements())) break;
+  }
+  for (const auto& [key, function] : state.functions) inference_engine(state).infer_body(body(function), {});
+  state.facts_current = true;
+}
+
+}  // namespace detail
+
+/// Derives every value's facts from the inputs' declared types. A contradiction in the main body is an
+/// error that names the node. Does nothing if the facts are current.
+inline void infer_shapes(const graph& whole) {
+  if (!whole.state().facts_current) detail::infer_all(whole.state());
+}
+
+}  // namespace regraft

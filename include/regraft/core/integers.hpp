@@ -1,0 +1,43 @@
+// Integer arithmetic for sizes and axes, which never overflows.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace regraft {
+
+using ints = std::vector<std::int64_t>;
+
+constexpr std::optional<std::int64_t> checked_add(std::int64_t a, std::int64_t b) {
+  std::int64_t sum = 0;
+  return __builtin_add_overflow(a, b, &sum) ? std::nullopt : std::optional(sum);
+}
+
+constexpr std::optional<std::int64_t> checked_multiply(std::int64_t a, std::int64_t b) {
+  std::int64_t product = 0;
+  return __builtin_mul_overflow(a, b, &product) ? std::nullopt : std::optional(product);
+}
+
+/// The number of elements, or nothing if an extent is negative or the product overflows.
+constexpr std::optional<std::int64_t> checked_product(std::span<const std::int64_t> extents) {
+  if (std::ranges::any_of(extents, [](std::int64_t extent) { return extent < 0; })) return std::nullopt;
+  if (std::ranges::find(extents, 0) != extents.end()) return 0;
+  std::optional<std::int64_t> product = 1;
+  for (const std::int64_t extent : extents) {
+    if (product) product = checked_multiply(*product, extent);
+  }
+  return product;
+}
+
+/// An axis counted from the front, or nothing if `axis` lies outside [-rank, rank).
+constexpr std::optional<std::size_t> normalize_axis(std::int64_t axis, std::size_t rank) {
+  const auto count = static_cast<std::int64_t>(rank);
+  if (axis < -count || axis >= count) return std::nullopt;
+  return static_cast<std::size_t>(axis < 0 ? axis + count : axis);
+}
+
+}  // namespace regraft

@@ -1,0 +1,105 @@
+// Lists of dimensions.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "regraft/core/dim_algebra.hpp"
+
+namespace regraft {
+
+using dims = std::vector<dim>;
+
+inline dim product(std::span<const dim> sizes) {
+  dim total = 1;
+  for (const dim& size : sizes) total *= size;
+  return total;
+}
+
+/// The numbers, if every one of `sizes` is a constant.
+inline std::optional<ints> to_ints(std::span<const dim> sizes) {
+  if (!std::ranges::all_of(sizes, &dim::is_constant)) return std::nullopt;
+  ints numbers(sizes.size());
+  std::ranges::transform(sizes, numbers.begin(), &dim::value);
+  return numbers;
+}
+
+/// Immutable, and cheap to copy. A default-constructed shape has unknown rank; see `scalar()` for rank 0.
+class shape {
+ public:
+  shape() = default;
+  shape(dims sizes) : sizes_(std::make_shared<const dims>(std::move(sizes))) {}
+  shape(std::initializer_list<dim> sizes) : shape(dims(sizes)) {}
+  shape(const ints& extents) : shape(dims(extents.begin(), extents.end())) {}
+
+  static shape scalar() { return dims{}; }
+  static shape of_rank(std::size_t rank) { return dims(rank); }
+
+  [[nodiscard]] bool has_rank() const { return sizes_ != nullptr; }
+  [[nodiscard]] bool has_rank(std::size_t rank) const { return sizes_ && sizes_->size() == rank; }
+  [[nodiscard]] std::size_t rank() const {
+    if (!sizes_) fail("the rank is unknown");
+    return sizes_->size();
+  }
+
+  /// Empty if the rank is unknown.
+  [[nodiscard]] const dims& sizes() const {
+    static const dims none;
+    return sizes_ ? *sizes_ : none;
+  }
+  [[nodiscard]] auto begin() const { return sizes().begin(); }
+  [[nodiscard]] auto end() const { return sizes().end(); }
+
+  /// A negative axis counts from the back. An axis that the shape does not have gives unknown.
+  template <std::integral Axis>
+  const dim& operator[](Axis axis) const {
+    static const dim unknown;
+    const auto index = normalize_axis(static_cast<std::int64_t>(axis), sizes().size());
+    return index ? (*sizes_)[*index] : unknown;
+  }
+
+  [[nodiscard]] bool is_static() const { return sizes_ && std::ranges::all_of(*sizes_, &dim::is_constant); }
+  /// The sizes as numbers, if the shape is static.
+  [[nodiscard]] std::optional<ints> extents() const { return sizes_ ? to_ints(*sizes_) : std::nullopt; }
+  [[nodiscard]] dim element_count() const { return sizes_ ? product(*sizes_) : dim(); }
+
+  /// Provably equal, as for `dim`.
+  friend bool operator==(const shape& a, const shape& b) {
+    return a.sizes_ && b.sizes_ && *a.sizes_ == *b.sizes_;
+  }
+
+  friend bool identical(const shape& a, const shape& b) {
+    return a.sizes_ == b.sizes_ ||
+           (a.sizes_ && b.sizes_ && std::ranges::equal(*a.sizes_, *b.sizes_, [](const dim& x, const dim& y) {
+              return identical(x, y);
+            }));
+  }
+
+ private:
+  std::shared_ptr<const dims> sizes_;
+};
+
+inline std::string to_string(const shape& sizes) {
+  return sizes.has_rank() ? message(sizes.sizes()) : "[...]";
+}
+
+/// The shape that NumPy's broadcasting gives, on runs where it is valid.
+inline shape broadcast(const shape& a, const shape& b) {
+  if (!a.has_rank() || !b.has_rank()) return {};
+  if (b.rank() == 0 || a == b) return a;
+  if (a.rank() < b.rank()) return broadcast(b, a);
+  dims sizes = a.sizes();
+  const std::size_t offset = a.rank() - b.rank();
+  for (std::size_t axis = 0; axis < b.rank(); ++axis)
+    sizes[offset + axis] = broadcast(a[offset + axis], b[axis]);
+  return sizes;
+}
+
+}  // namespace regraft

@@ -1,0 +1,127 @@
+// Names for formats that join nodes by the names of their values.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "regraft/core/graph.hpp"
+
+namespace regraft {
+
+/// Whether such a format would need a copying node, were `result` fed by `source`. A value has one name,
+/// so it cannot be an output as well as an input, an outer value or another output.
+inline bool needs_copy(node result, out_port source) {
+  if (source.producer().scope() != result.scope()) return true;
+  const bool main = result.scope().is_main();
+  if (source.producer().is<builtin_ops::parameter>()) {
+    return source.name() != result.name() || (!main && !result.scope().parent());
+  }
+  return detail::any_use(source.record(), [&](const detail::use_link& use) {
+    const node rival(use.consumer);
+    if (!rival.is<builtin_ops::result>() || rival == result || rival.scope() != result.scope()) return false;
+    const bool rival_has_name = result.operand(0) != source || rival.id() < result.id();
+    return rival_has_name && !(main && rival.name() == result.name());
+  });
+}
+
+/// Gives every value a name that no other value in its body, or in a body around it, has. The main
+/// body's inputs and outputs get exactly theirs; other values get the name they wish for if it is free.
+class value_names {
+ public:
+  /// `root` is the main body or a function.
+  explicit value_names(body root) { name_body(root); }
+
+  /// Empty for a null port and for an omitted output.
+  [[nodiscard]] std::string_view operator[](out_port value) const { return lookup(values_, value); }
+
+  /// The name under which a result leaves its body. Where it is not its source's, a copy is needed.
+  [[nodiscard]] std::string_view operator[](node result) const { return lookup(results_, result); }
+
+ private:
+  template <class Key>
+  static std::string_view lookup(const std::unordered_map<Key, std::string>& names, const Key& key) {
+    const auto found = names.find(key);
+    return found != names.end() ? std::string_view(found->second) : std::string_view();
+  }
+
+  bool claim(std::string& slot, std::string name) {
+    if (name.empty() || taken_.contains(name)) return false;
+    slot = std::move(name);
+    taken_.insert(slot);
+    claimed_.push_back(slot);
+    return true;
+  }
+
+  void claim_like(std::string& slot, std::string_view wish) {
+    if (claim(slot, std::string(wish))) return;
+    int& suffix = suffixes_[std::string(wish)];
+    while (!claim(slot, message(wish.empty() ? "value" : wish, "_", ++suffix))) {
+    }
+  }
+
+  void name_interface(body scope) {
+    for (const node parameter : scope.parameters()) {
+      const out_port input = parameter.out();
+      claim_like(values_[input], input.name());
+      if (scope.is_main() && !input.name().empty() && values_[input] != input.name()) {
+        fail("two inputs are named '", input.name(), "'");
+      }
+    }
+    for (const node result : scope.results()) {
+      const out_port source = result.operand(0);
+      if (!source) fail("nothing feeds the output '", result.name(), "'");
+      std::string& name = results_[result];
+      if (needs_copy(result, source)) {
+        claim_like(name, result.name());
+      } else {
+        if (!values_.contains(source)) claim_like(values_[source], result.name());
+        name = values_[source];
+      }
+      if (scope.is_main() && !result.name().empty() && name != result.name()) name_repeated_output(result);
+    }
+  }
+
+  /// The main body may list one output twice, but no two values may share a name.
+  void name_repeated_output(node result) {
+    for (const node other : result.scope().results()) {
+      if (other.id() < result.id() && other.name() == result.name() &&
+          other.operand(0) == result.operand(0)) {
+        results_[result] = result.name();
+        return;
+      }
+    }
+    fail("the output '", result.name(), "' has the name of another input or output");
+  }
+
+  void name_body(body scope) {
+    const std::size_t outer_claims = claimed_.size();
+    name_interface(scope);
+    const std::vector<node> members = scope.nodes();
+    std::vector<out_port> unnamed;
+    for (const node member : members) {
+      for (const out_port& output : member.outputs()) {
+        if (output.is_omitted() || values_.contains(output)) continue;
+        if (!claim(values_[output], std::string(output.name()))) unnamed.push_back(output);
+      }
+    }
+    for (const out_port& output : unnamed) {
+      claim_like(values_[output], output.name().empty() ? output.producer().op().name : output.name());
+    }
+    for (const node member : members) {
+      for (const body nested : member.bodies()) name_body(nested);
+    }
+    for (; claimed_.size() > outer_claims; claimed_.pop_back()) taken_.erase(claimed_.back());
+  }
+
+  std::unordered_map<out_port, std::string> values_;
+  std::unordered_map<node, std::string> results_;
+  std::unordered_set<std::string_view> taken_;
+  std::vector<std::string_view> claimed_;
+  std::unordered_map<std::string, int> suffixes_;
+};
+
+}  // namespace regraft

@@ -1,0 +1,30 @@
+find_package(Catch2 CONFIG REQUIRED)
+
+add_library(test_main STATIC support/main.cpp)
+target_link_libraries(test_main PUBLIC Catch2::Catch2 regraft_strict)
+target_include_directories(test_main PUBLIC .)
+
+# Third-party headers alone, so that no edit to the library rebuilds the precompiled header.
+add_library(test_prelude OBJECT support/prelude.cpp)
+target_link_libraries(test_prelude PRIVATE test_main)
+target_precompile_headers(test_prelude PRIVATE support/prelude.hpp)
+
+# The heavy headers, compiled once for all tests.
+file(GLOB compiled_once CONFIGURE_DEPENDS support/compiled/*.cpp)
+add_library(test_support STATIC ${compiled_once})
+target_link_libraries(test_support PUBLIC test_main)
+target_precompile_headers(test_support REUSE_FROM test_prelude)
+
+# Each folder that holds *_test.cpp files is one program: core/ becomes core_test, io/onnx/ io_onnx_test.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  string(REPLACE "/" "_" program "${folder}_test")
+  if(NOT TARGET ${program})
+    add_executable(${program})
+    target_link_libraries(${program} PRIVATE test_support)
+    target_precompile_headers(${program} REUSE_FROM test_prelude)
+    add_test(NAME ${program} COMMAND ${program} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  endif()
+  target_sources(${program} PRIVATE ${source})
+endforeach()
