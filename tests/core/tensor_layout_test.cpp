@@ -1,0 +1,76 @@
+#include "regraft/core/tensor_layout.hpp"
+
+#include <numeric>
+
+#include "regraft/core/tensor_values.hpp"
+
+#include "support/check.hpp"
+
+namespace regraft::test {
+namespace {
+
+tensor counting(const ints& extents, element_type element = element_type::i32) {
+  ints values(static_cast<std::size_t>(checked_product(extents).value_or(0)));
+  std::iota(values.begin(), values.end(), 0);
+  return make_tensor(element, extents, values);
+}
+
+TEST_CASE("a transpose moves every element to its place") {
+  const element_type element =
+      GENERATE(element_type::u8, element_type::i16, element_type::i32, element_type::f64);
+  const tensor source = counting({35, 3, 1, 34}, element);
+  const ints before = to_vector<std::int64_t>(source);
+  const ints strides = row_major_strides(source.extents());
+  ints permutation{0, 1, 2, 3};
+  do {
+    const tensor moved = transposed(source, permutation);
+    ints wanted;
+    for (std::int64_t flat = 0; flat < moved.size(); ++flat) {
+      std::int64_t from = 0;
+      for (std::int64_t rest = flat, axis = 3; axis >= 0; --axis) {
+        const auto origin = static_cast<std::size_t>(permutation[static_cast<std::size_t>(axis)]);
+        from += rest % source.extents()[origin] * strides[origin];
+        rest /= source.extents()[origin];
+      }
+      wanted.push_back(before[static_cast<std::size_t>(from)]);
+    }
+    CHECK(to_vector<std::int64_t>(moved) == wanted);
+  } while (std::ranges::next_permutation(permutation).found);
+}
+
+TEST_CASE("a read that moves nothing shares the bytes") {
+  const tensor source = counting({4, 1, 3});
+  CHECK(transposed(source, {1, 0, 2}).storage() == source.storage());
+  CHECK(broadcast_to(source, {1, 4, 1, 3}).storage() == source.storage());
+}
+
+TEST_CASE("strides may be negative or 0, and tensors empty") {
+  CHECK(to_vector<std::int64_t>(strided_read(counting({2, 3}), {2, 2}, {-3, -2}, 5)) == ints{5, 3, 2, 0});
+  CHECK(to_vector<std::int64_t>(broadcast_to(counting({2, 1}), {2, 2, 2})) == ints{0, 0, 1, 1, 0, 0, 1, 1});
+  CHECK(broadcast_to(counting({1, 3}), {0, 3}).extents() == ints{0, 3});
+  CHECK(to_vector<std::int64_t>(concatenated(std::array{counting({2, 1}), counting({2, 0}), counting({2, 2})},
+                                             1)) == ints{0, 0, 1, 1, 2, 3});
+}
+
+TEST_CASE("elements narrower than a byte move one by one") {
+  const element_type element = GENERATE(element_type::u4, element_type::f6e2m3);
+  const auto narrow = [&](const ints& extents, const ints& codes) {
+    return detail::packed_bits(element, make_tensor(element_type::u8, extents, codes));
+  };
+  const tensor source = narrow({2, 3}, {1, 2, 3, 13, 14, 15});
+  CHECK(source.bytes()[0] == std::byte(element == element_type::u4 ? 0x21 : 0x81));
+  CHECK(transposed(source, {1, 0}) == narrow({3, 2}, {1, 13, 2, 14, 3, 15}));
+  CHECK(concatenated(std::array{narrow({1}, {7}), narrow({2}, {8, 9})}, 0) == narrow({3}, {7, 8, 9}));
+}
+
+TEST_CASE("an impossible rearrangement is an error") {
+  const tensor source = counting({2, 3});
+  CHECK_THAT(error_of([&] { return strided_read(source, {3}, {3}); }), mentions("cannot read [3]"));
+  CHECK_THAT(error_of([&] { return transposed(source, {1, 1}); }), mentions("no permutation"));
+  CHECK_THAT(error_of([&] { return broadcast_to(source, {2, 1}); }), mentions("cannot broadcast"));
+  CHECK_THAT(error_of([&] { return concatenated(std::array{source, counting({2, 2})}, 0); }),
+             mentions("cannot concatenate"));
+}
+
+}  // namespace
+}  // namespace regraft::test
