@@ -97,6 +97,7 @@ class evaluation {
 
   [[nodiscard]] node subject() const { return inferred_->subject(); }
   [[nodiscard]] int opset() const { return inferred_->opset(); }
+  [[nodiscard]] const inference& inferred() const { return *inferred_; }
 
   template <class Op, class T>
   typename attribute_key<Op, T>::result operator[](const attribute_key<Op, T>& key) const {
