@@ -1,0 +1,100 @@
+// What a Slice takes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "regraft/dialects/onnx/semantics/axes.hpp"
+
+namespace regraft::onnx_semantics {
+
+/// One entry of a Slice as the model spells it: any part may be negative, and the bounds may overshoot.
+struct slice_bounds {
+  std::int64_t axis = 0;
+  dim start;
+  dim end;
+  dim step;
+};
+
+/// `count` elements, from index `first` on, `step` apart. `first` means nothing where `count` is 0.
+struct slice_range {
+  dim first;
+  dim count;
+  dim step;
+};
+
+/// A Slice's entries, from its attributes or its inputs, with the default axes and steps filled in.
+inline std::optional<std::vector<slice_bounds>> listed_bounds(const op_view& op) {
+  const auto starts = op.list(onnx_ops::slice::starts, 1);
+  const auto ends = op.list(onnx_ops::slice::ends, 2);
+  const auto axes = op.list(onnx_ops::slice::axes, 3);
+  const auto steps = op.list(4);
+  if (!starts || !ends || !axes || !steps || ends->size() != starts->size()) return std::nullopt;
+  const auto fits = [&](const dims& given) { return given.empty() || given.size() == starts->size(); };
+  if (!fits(*axes) || !fits(*steps) || !to_ints(*axes)) return std::nullopt;
+  std::vector<slice_bounds> entries;
+  for (std::size_t index = 0; index < starts->size(); ++index) {
+    entries.push_back({axes->empty() ? static_cast<std::int64_t>(index) : (*axes)[index].value(),
+                       (*starts)[index], (*ends)[index], steps->empty() ? 1 : (*steps)[index]});
+  }
+  return entries;
+}
+
+namespace detail {
+
+/// Whether `bound` is one of the numbers by which exporters say "as far as it goes".
+inline bool is_open_bound(const dim& bound) {
+  constexpr std::int64_t beyond_any_size = std::int64_t{1} << 62;
+  const std::int64_t number = bound.constant().value_or(0);
+  return number >= beyond_any_size || number <= -beyond_any_size ||
+         number == std::numeric_limits<std::int32_t>::max();
+}
+
+/// `bound` counted from the front, but not yet clamped.
+inline dim from_front(const dim& bound, const dim& size) {
+  if (is_open_bound(bound)) return bound.value() > 0 ? size : dim(-1);
+  if (provably_nonnegative(bound)) return bound;
+  return bound + (size * min(max(-bound, 0), 1));
+}
+
+}  // namespace detail
+
+/// What `bounds` takes of an axis of `size` elements. Parts that cannot be told are unknown.
+inline slice_range clamp(const slice_bounds& bounds, const dim& size) {
+  const dim start = detail::from_front(bounds.start, size);
+  const dim end = detail::from_front(bounds.end, size);
+  const dim& step = bounds.step;
+  if (provably_positive(step)) {
+    const dim first = max(start, 0);
+    return {first, ceil_div(max(min(end, size) - first, 0), step), step};
+  }
+  // Going backwards, ONNX Runtime reads the greatest end as "to the front"; the specification does not.
+  const bool disputed = detail::is_open_bound(bounds.end) && bounds.end.value() > 0;
+  if (disputed || !provably_less(step, 0)) return {{}, {}, step};
+  const dim first = min(max(start, 0), size - 1);
+  const dim stride = step == std::numeric_limits<std::int64_t>::min() ? -(step + 1) : -step;
+  return {first, ceil_div(max(first - max(end, -1), 0), stride), step};
+}
+
+/// What a Slice takes of each axis of its input, the untouched ones included.
+inline std::optional<std::vector<slice_range>> slice_ranges(const op_view& op) {
+  const shape& sizes = op.input(0).shape;
+  const auto entries = listed_bounds(op);
+  if (!entries || !sizes.has_rank()) return std::nullopt;
+  ints listed;
+  for (const slice_bounds& entry : *entries) listed.push_back(entry.axis);
+  const auto axes = normalize_axes(listed, sizes.rank());
+  if (!axes) return std::nullopt;
+  std::vector<slice_range> ranges;
+  for (const dim& size : sizes) ranges.push_back({0, size, 1});
+  for (std::size_t index = 0; index < axes->size(); ++index) {
+    if ((*entries)[index].step == 0) return std::nullopt;
+    ranges[(*axes)[index]] = clamp((*entries)[index], sizes[(*axes)[index]]);
+  }
+  return ranges;
+}
+
+}  // namespace regraft::onnx_semantics
