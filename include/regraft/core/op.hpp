@@ -73,6 +73,17 @@ constexpr trait operator|(trait a, trait b) {
 
 constexpr bool includes(trait all, trait wanted) { return (all | wanted) == all; }
 
+inline std::string to_string(trait all) {
+  constexpr auto names =
+      std::to_array<std::string_view>({"pure", "effectful", "identity-like", "reshape-like", "concat-like",
+                                       "split-like", "commutative", "elementwise", "unfoldable"});
+  std::string text;
+  for (std::size_t bit = 0; bit < names.size(); ++bit) {
+    if (includes(all, static_cast<trait>(1U << bit))) text += message(text.empty() ? "" : ", ", names[bit]);
+  }
+  return text;
+}
+
 /// The base of an op's tag. `Since` is the first version of the domain that has the op. A tag may add
 /// attribute keys, its own `traits`, and `static std::optional<std::int64_t> working_axis(node)`.
 template <fixed_string Domain, fixed_string Name, int Since = 0>

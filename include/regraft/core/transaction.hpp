@@ -102,6 +102,8 @@ class transaction {
     });
   }
 
+  /// Nodes that this transaction added have at least this `id`.
+  [[nodiscard]] std::uint32_t first_new_id() const { return first_new_id_; }
   [[nodiscard]] bool added(node subject) const { return subject.id() >= first_new_id_; }
 
   /// Undoes the edits so far. The transaction stays open.

@@ -1,0 +1,152 @@
+// Patterns for a value's producer and its operands.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <string>
+#include <tuple>
+
+#include "regraft/match/combinators.hpp"
+#include "regraft/match/predicates.hpp"
+
+namespace regraft {
+namespace detail {
+
+template <pattern_type Inner>
+struct each_pattern : pattern_base {
+  static_assert(boost::mp11::mp_empty<typename Inner::captures>::value,
+                "each(...) cannot hold a capture: capture the node, and read its operands()");
+  Inner inner;
+
+  [[nodiscard]] std::string describe() const { return message(inner.describe(), "..."); }
+};
+
+template <class T>
+inline constexpr bool is_each = false;
+template <class Inner>
+inline constexpr bool is_each<each_pattern<Inner>> = true;
+
+template <op_type... Ops>
+struct op_test {
+  using ops = list<Ops...>;
+  static bool admits(const op_kind& kind) { return ((kind.hash == hash_of<Ops>) || ...); }
+  static std::string describe() {
+    std::string text;
+    ((text += message(text.empty() ? "" : "|", Ops::id.name)), ...);
+    return text;
+  }
+
+  template <class Op>
+  static constexpr std::uint64_t hash_of = Op::id.hash();
+};
+
+template <trait Wanted>
+struct trait_test {
+  using ops = list<>;
+  static bool admits(const op_kind& kind) { return includes(kind.description.traits, Wanted); }
+  static std::string describe() { return message(Wanted, " op"); }
+};
+
+template <class Test, pattern_type... Operands>
+struct node_pattern : pattern_base {
+  using captures = boost::mp11::mp_append<list<>, typename Operands::captures...>;
+  using ops = typename Test::ops;
+
+  std::tuple<Operands...> operands;
+
+  static constexpr bool admits(const op_kind& kind) { return Test::admits(kind); }
+
+  [[nodiscard]] std::string describe() const {
+    std::string listed;
+    std::apply(
+        [&](const auto&... operand) {
+          ((listed += message(listed.empty() ? "" : ", ", operand.describe())), ...);
+        },
+        operands);
+    return message(Test::describe(), "(", listed, ")");
+  }
+
+  template <class State>
+  bool match(const out_port& value, State& state, continuation next) const {
+    const node producer = value.producer();
+    const bool fits = producer && value.index() == 0 && admits(*producer.record().kind) &&
+                      producer.record().scope == state.root.record().scope &&
+                      has_no_further_operands(producer);
+    return state.step(fits, *this, value, [&] {
+      if (match_from<0>(producer, 0, state, next)) return true;
+      const bool may_swap = sizeof...(Operands) == 2 && !is_open && producer.has(trait::commutative);
+      return may_swap && producer.operand(0) != producer.operand(1) &&
+             match_from<0>(producer, 1, state, next);
+    });
+  }
+
+ private:
+  static constexpr bool is_open = (is_each<Operands> || ...);
+
+  static bool has_no_further_operands(const node& producer) {
+    for (std::size_t index = sizeof...(Operands); !is_open && index < producer.input_count(); ++index) {
+      if (producer.operand(index)) return false;
+    }
+    return true;
+  }
+
+  /// `swap` is 1 to exchange the first two operands.
+  template <std::size_t Index, class State>
+  bool match_from(const node& producer, std::size_t swap, State& state, continuation next) const {
+    if constexpr (Index == sizeof...(Operands)) {
+      return next();
+    } else if constexpr (is_each<std::tuple_element_t<Index, std::tuple<Operands...>>>) {
+      static_assert(Index + 1 == sizeof...(Operands), "each(...) and etc must be the last operand");
+      for (std::size_t index = Index; index < producer.input_count(); ++index) {
+        if (!std::get<Index>(operands).inner.match(producer.operand(index), state, [] { return true; }))
+          return false;
+      }
+      return next();
+    } else {
+      return std::get<Index>(operands).match(producer.operand(Index ^ swap), state, [&] {
+        return match_from<Index + 1>(producer, swap, state, next);
+      });
+    }
+  }
+};
+
+}  // namespace detail
+
+/// As the last operand: all remaining inputs, of which there may be none, match `inner`.
+template <pattern_type Inner>
+constexpr detail::each_pattern<Inner> each(Inner inner) {
+  return {{}, inner};
+}
+
+/// As the last operand: any further inputs.
+inline constexpr auto etc =
+    each(detail::make_predicate([] { return ""; }, [](const out_port&) { return true; }));
+
+namespace detail {
+
+template <class Test>
+struct any_operands_pattern : node_pattern<Test, std::remove_const_t<decltype(etc)>> {
+  template <pattern_type... Operands>
+  constexpr node_pattern<Test, Operands...> operator()(Operands... listed) const {
+    return {{}, {listed...}};
+  }
+};
+
+}  // namespace detail
+
+/// Output 0 of a node of one of `Ops`, in the root's body. `op<add>(a, b)` also says what all its inputs
+/// are, and tries both orders if the op is commutative.
+template <op_type... Ops>
+inline constexpr detail::any_operands_pattern<detail::op_test<Ops...>> op{{{}, {etc}}};
+
+/// The same for any op with the trait, in whatever dialect.
+template <trait Wanted>
+inline constexpr detail::any_operands_pattern<detail::trait_test<Wanted>> like{{{}, {etc}}};
+
+/// `op<Ops...>(inner, others...)`, or else `inner` without the op around it.
+template <op_type... Ops, pattern_type Inner, pattern_type... Others>
+constexpr auto optional_op(Inner inner, Others... others) {
+  return op<Ops...>(inner, others...) || inner;
+}
+
+}  // namespace regraft

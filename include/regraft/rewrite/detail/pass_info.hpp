@@ -1,0 +1,153 @@
+// Reads a pass's members into plain data, with the defaults that pass.hpp lists.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <type_traits>
+
+#include "regraft/rewrite/pass.hpp"
+
+namespace regraft {
+
+/// What a pipeline knows of a pass before it runs.
+struct pass_info {
+  /// Its tag's name, without namespaces.
+  std::string_view name;
+  phase stage = phase::middle;
+  std::string_view group{};
+  bool enabled = true;
+  bool enters_bodies = true;
+  bool changes_rounding = false;
+  bool clean_up = false;
+  bool reinfer = false;
+  /// Hashes of tags' qualified names.
+  std::uint64_t id = 0;
+  std::span<const std::uint64_t> run_after{};
+  std::span<const std::uint64_t> run_before{};
+};
+
+namespace detail {
+
+template <class T>
+constexpr std::string_view qualified_name() {
+  std::string_view text = __PRETTY_FUNCTION__;
+  text.remove_prefix(text.find("T = ") + 4);
+  return text.substr(0, std::min(text.find(';'), text.rfind(']')));
+}
+
+template <class T>
+constexpr std::string_view unqualified_name() {
+  constexpr std::string_view text = qualified_name<T>();
+  const std::size_t scope_end = text.rfind("::", text.find('<'));
+  return scope_end == std::string_view::npos ? text : text.substr(scope_end + 2);
+}
+
+template <class Tag>
+inline constexpr std::uint64_t pass_id = op_id{"", qualified_name<Tag>()}.hash();
+
+template <class List>
+inline constexpr std::array<std::uint64_t, 0> pass_ids{};
+template <class... Tags>
+inline constexpr std::array<std::uint64_t, sizeof...(Tags)> pass_ids<list<Tags...>>{pass_id<Tags>...};
+
+template <class T>
+concept complete = requires { sizeof(T); };
+
+/// Splits an entry of a pipeline into its tag, its policy class and its options.
+template <class Entry>
+struct entry_traits {
+  static_assert(complete<pass<Entry>> || complete<Entry>,
+                "this tag has no pass: specialize regraft::pass<tag>, or include the header that does");
+  using tag = Entry;
+  using policy = std::conditional_t<complete<pass<Entry>>, pass<Entry>, Entry>;
+  static policy settings() { return {}; }
+};
+
+template <class Tag, auto Settings>
+struct entry_traits<configured<Tag, Settings>> : entry_traits<Tag> {
+  static typename entry_traits<Tag>::policy settings() { return Settings; }
+};
+
+template <class Policy>
+concept has_pattern = requires { Policy::pattern; };
+
+template <class Policy>
+using pattern_of = std::remove_const_t<decltype(Policy::pattern)>;
+
+template <class Entry>
+constexpr pass_info read_info() {
+  using tag = typename entry_traits<Entry>::tag;
+  using policy = typename entry_traits<Entry>::policy;
+  pass_info info{.name = unqualified_name<tag>(), .id = pass_id<tag>};
+  if constexpr (requires { policy::stage; }) info.stage = policy::stage;
+  if constexpr (requires { policy::group; }) info.group = policy::group;
+  if constexpr (requires { policy::enabled; }) info.enabled = policy::enabled;
+  if constexpr (requires { policy::enters_bodies; }) info.enters_bodies = policy::enters_bodies;
+  if constexpr (requires { policy::changes_rounding; }) info.changes_rounding = policy::changes_rounding;
+  if constexpr (requires { policy::clean_up; }) info.clean_up = policy::clean_up;
+  if constexpr (requires { policy::reinfer; }) info.reinfer = policy::reinfer;
+  if constexpr (requires { typename policy::run_after; })
+    info.run_after = pass_ids<typename policy::run_after>;
+  if constexpr (requires { typename policy::run_before; })
+    info.run_before = pass_ids<typename policy::run_before>;
+  return info;
+}
+
+/// A pass with its type erased. It has `rewrite_at` or `run`.
+struct erased_pass {
+  pass_info info;
+  std::shared_ptr<const void> policy;
+  bool (*condition)(const void*, const graph&, const run_options&) = nullptr;
+  bool (*admits)(const op_kind&) = nullptr;
+  /// Returns whether a rewrite stands. `closest`, if given, is left empty when the pattern matched.
+  bool (*rewrite_at)(const void*, node, rewriter&, near_miss* closest) = nullptr;
+  void (*run)(const void*, body, rewriter&) = nullptr;
+};
+
+template <class Policy>
+bool rewrite_at(const void* held, node root, rewriter& rw, near_miss* closest) {
+  const Policy& policy = *static_cast<const Policy*>(held);
+  match<pattern_of<Policy>> found(root, closest);
+  bool matched = false;
+  const bool stands = found.search(Policy::pattern, [&] {
+    matched = true;
+    return rw.attempt(root, [&] { return policy.rewrite(std::as_const(found), rw); });
+  });
+  if (matched && closest != nullptr) *closest = {};
+  return stands;
+}
+
+template <class Entry>
+erased_pass erase_pass(typename entry_traits<Entry>::policy settings) {
+  using policy = typename entry_traits<Entry>::policy;
+  constexpr pass_info info = read_info<Entry>();
+  erased_pass erased{info, std::make_shared<const policy>(std::move(settings))};
+  if constexpr (has_pattern<policy>) {
+    constexpr bool rewrites = requires(const policy& self, const match<pattern_of<policy>>& m, rewriter& rw) {
+      { self.rewrite(m, rw) } -> std::same_as<outcome>;
+    };
+    static_assert(rewrites,
+                  "a pass with a pattern needs `static outcome rewrite(const auto& m, rewriter& rw)`");
+    erased.admits = [](const op_kind& kind) { return pattern_of<policy>::admits(kind); };
+    if constexpr (rewrites) erased.rewrite_at = &rewrite_at<policy>;
+  } else if constexpr (requires(const policy& self, body scope, rewriter& rw) { self.run(scope, rw); }) {
+    erased.run = [](const void* held, body scope, rewriter& rw) {
+      static_cast<const policy*>(held)->run(scope, rw);
+    };
+  } else {
+    static_assert(has_pattern<policy>,
+                  "a pass needs `pattern` and `rewrite`, or `static void run(body scope, rewriter& rw)`");
+  }
+  if constexpr (requires { &policy::condition; }) {
+    erased.condition = [](const void* held, const graph& whole, const run_options& options) -> bool {
+      return static_cast<const policy*>(held)->condition(whole, options);
+    };
+  }
+  return erased;
+}
+
+}  // namespace detail
+}  // namespace regraft

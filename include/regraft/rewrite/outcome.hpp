@@ -1,0 +1,39 @@
+// What a rewrite returns.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "regraft/core/message.hpp"
+
+namespace regraft {
+
+/// A rewrite either stands, or is refused for a reason and rolled back. Whether it changed anything is
+/// not its to say: the journal knows.
+class [[nodiscard]] outcome {
+ public:
+  /// The rewrite stands.
+  outcome() = default;
+
+  explicit operator bool() const { return literal_ == nullptr; }
+  [[nodiscard]] std::string reason() const { return literal_ != nullptr ? literal_ + details_ : ""; }
+
+ private:
+  template <class... Parts>
+  friend outcome refuse(const char* reason, const Parts&... details);
+
+  const char* literal_ = nullptr;
+  std::string details_;
+};
+
+/// `reason` must be a literal; on its own it costs nothing. Any `details` are appended at once.
+template <class... Parts>
+outcome refuse(const char* reason, const Parts&... details) {
+  outcome refusal;
+  refusal.literal_ = reason;
+  refusal.details_ = message(details...);
+  return refusal;
+}
+
+}  // namespace regraft

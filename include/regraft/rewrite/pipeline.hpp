@@ -1,0 +1,175 @@
+// Passes composed and ordered: `pipeline` at compile time, `any_pipeline` with their types erased.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "regraft/rewrite/detail/driver.hpp"
+
+namespace regraft {
+
+/// Lets a host compile the stock passes in one file and its own in another.
+class any_pipeline {
+ public:
+  /// A copy with one more pass, placed by the same rules as in a `pipeline`. It takes the place of a pass
+  /// with the same tag. A cycle of constraints is an error.
+  template <class Pass>
+  [[nodiscard]] any_pipeline with(
+      typename detail::entry_traits<Pass>::policy settings = detail::entry_traits<Pass>::settings()) const {
+    any_pipeline longer = *this;
+    longer.add(detail::erase_pass<Pass>(std::move(settings)));
+    longer.sort();
+    return longer;
+  }
+
+  /// A copy with all passes of `other` added.
+  [[nodiscard]] any_pipeline with(const any_pipeline& other) const {
+    any_pipeline longer = *this;
+    for (const detail::erased_pass& erased : other.listed_) longer.add(erased);
+    longer.sort();
+    return longer;
+  }
+
+  /// In the order in which they run.
+  [[nodiscard]] std::vector<pass_info> passes() const { return infos_of(sorted_); }
+
+  /// After an error the graph is valid, and holds the rewrites that came before it.
+  report run(graph& whole, const run_options& options = {}) const {
+    return detail::driver(whole, sorted_, options).run();
+  }
+
+ private:
+  template <class...>
+  friend class pipeline;
+
+  static std::vector<pass_info> infos_of(const std::vector<detail::erased_pass>& all) {
+    std::vector<pass_info> infos(all.size());
+    std::ranges::transform(all, infos.begin(), &detail::erased_pass::info);
+    return infos;
+  }
+
+  void add(detail::erased_pass erased) {
+    const auto same = std::ranges::find(listed_, erased.info.id,
+                                        [](const detail::erased_pass& other) { return other.info.id; });
+    if (same != listed_.end()) {
+      *same = std::move(erased);
+    } else {
+      listed_.push_back(std::move(erased));
+    }
+  }
+
+  void sort() {
+    const std::vector<pass_info> infos = infos_of(listed_);
+    const detail::pass_sorter sorter(infos);
+    arrange(sorter.indices());
+    if (!sorter.is_cyclic()) return;
+    std::vector<std::string_view> names;
+    for (const std::size_t index : sorter.indices()) names.push_back(infos[index].name);
+    fail("the run_after, run_before and stage of these passes form a cycle: ", names);
+  }
+
+  void arrange(std::span<const std::size_t> order) {
+    sorted_.clear();
+    for (const std::size_t index : order) sorted_.push_back(listed_[index]);
+  }
+
+  std::vector<detail::erased_pass> listed_;
+  std::vector<detail::erased_pass> sorted_;
+};
+
+namespace detail {
+
+template <std::size_t Size>
+struct compiled_order {
+  std::array<std::size_t, Size> indices{};
+  std::size_t cycle_length = 0;
+};
+
+template <std::size_t Size>
+constexpr compiled_order<Size> compile_order(const std::array<pass_info, Size>& infos) {
+  const pass_sorter sorter(infos);
+  compiled_order<Size> order{.cycle_length = sorter.is_cyclic() ? sorter.indices().size() : 0};
+  std::ranges::copy(sorter.indices(), order.indices.begin());
+  return order;
+}
+
+template <class... Passes>
+struct ordering_cycle {
+  static_assert(sizeof...(Passes) == 0,
+                "the run_after, run_before and stage of these passes form a cycle: drop one constraint");
+  static constexpr bool is_empty = true;
+};
+
+template <class Entries, auto Order, std::size_t... Steps>
+constexpr bool has_no_cycle(std::index_sequence<Steps...> /*steps*/) {
+  return ordering_cycle<mp::mp_at_c<Entries, Order.indices[Steps]>...>::is_empty;
+}
+
+template <class Entry>
+using tag_of = typename entry_traits<Entry>::tag;
+
+template <class Entries, class Entry>
+struct with_entry {
+  static constexpr std::size_t place = mp::mp_find<mp::mp_transform<tag_of, Entries>, tag_of<Entry>>::value;
+  using type = mp::mp_replace_at_c<
+      mp::mp_if_c<(place < mp::mp_size<Entries>::value), Entries, mp::mp_push_back<Entries, Entry>>, place,
+      Entry>;
+};
+
+template <class Entries, class Entry>
+using with_entry_t = typename with_entry<Entries, Entry>::type;
+
+template <class... Tags>
+struct has_tag_among {
+  template <class Entry>
+  using fn = mp::mp_contains<list<Tags...>, tag_of<Entry>>;
+};
+
+}  // namespace detail
+
+/// Each of `Passes` is a tag, a plain struct, or `configured<...>`. They run by phase, and within a phase in
+/// the order given, except where `run_after` or `run_before` asks otherwise.
+template <class... Passes>
+class pipeline {
+  using entries = list<Passes...>;
+  static_assert(boost::mp11::mp_is_set<list<detail::tag_of<Passes>...>>::value,
+                "a pipeline may list each pass once");
+
+  static constexpr std::array<pass_info, sizeof...(Passes)> listed{detail::read_info<Passes>()...};
+  static constexpr auto order = detail::compile_order(listed);
+  static_assert(detail::has_no_cycle<entries, order>(std::make_index_sequence<order.cycle_length>{}));
+
+ public:
+  /// With more passes. One whose tag is already here takes that one's place, which is how to reconfigure it.
+  template <class... More>
+  using with =
+      boost::mp11::mp_rename<boost::mp11::mp_fold<list<More...>, entries, detail::with_entry_t>, pipeline>;
+
+  template <class... Tags>
+  using without =
+      boost::mp11::mp_rename<boost::mp11::mp_remove_if_q<entries, detail::has_tag_among<Tags...>>, pipeline>;
+
+  /// In the order in which they run.
+  static constexpr std::array<pass_info, sizeof...(Passes)> passes() {
+    std::array<pass_info, sizeof...(Passes)> sorted{};
+    std::ranges::transform(order.indices, sorted.begin(), [](std::size_t index) { return listed[index]; });
+    return sorted;
+  }
+
+  operator any_pipeline() const {
+    any_pipeline erased;
+    (erased.listed_.push_back(detail::erase_pass<Passes>(detail::entry_traits<Passes>::settings())), ...);
+    erased.arrange(order.indices);
+    return erased;
+  }
+
+  report run(graph& whole, const run_options& options = {}) const {
+    return any_pipeline(*this).run(whole, options);
+  }
+};
+
+}  // namespace regraft
