@@ -46,6 +46,8 @@ inline constexpr std::int64_t most_tracked_elements = 64;
 struct facts : value_type {
   /// The value, or null if it depends on the run.
   tensor value{};
+  /// The number of tensors in a sequence.
+  dim length{};
 
   facts() = default;
   facts(value_type type) : value_type(std::move(type)) {}
@@ -92,6 +94,7 @@ struct facts : value_type {
   /// Large values count as identical only if they share their bytes, so no weight is read.
   friend bool identical(const facts& a, const facts& b) {
     if (!identical(a.type(), b.type()) || !identical(a.partial_, b.partial_)) return false;
+    if (!identical(a.length, b.length)) return false;
     if (!a.value || !b.value) return !a.value && !b.value;
     return a.value.size() <= most_tracked_elements ? a.value == b.value
                                                    : a.value.storage() == b.value.storage();

@@ -23,11 +23,12 @@ inline dim fresh_symbol(const out_port& source, std::size_t axis) {
 
 template <class Change>
 facts with_dims_changed(facts known, const Change& change) {
+  known.length = change(known.length);
   if (known.value || !known.shape.has_rank()) return known;
   std::optional<dims> elements = known.is_partly_known() ? known.elements() : std::nullopt;
   dims sizes = known.shape.sizes();
   for (dim& size : sizes) size = change(size);
-  known = value_type{known.kind, known.element, std::move(sizes)};
+  known.shape = std::move(sizes);
   if (elements) {
     for (dim& item : *elements) item = change(item);
     known.set_elements(std::move(*elements));
