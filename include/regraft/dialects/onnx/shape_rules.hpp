@@ -1,14 +1,42 @@
 // The traits and shape rules of ONNX's default domain.
 #pragma once
 
-#include "regraft/core/inference.hpp"
-#include "regraft/dialects/onnx/ops.hpp"
+#include "regraft/dialects/onnx/shapes/containers.hpp"
+#include "regraft/dialects/onnx/shapes/control_flow.hpp"
+#include "regraft/dialects/onnx/shapes/elementwise.hpp"
+#include "regraft/dialects/onnx/shapes/generators.hpp"
+#include "regraft/dialects/onnx/shapes/images.hpp"
+#include "regraft/dialects/onnx/shapes/indexing.hpp"
+#include "regraft/dialects/onnx/shapes/layers.hpp"
+#include "regraft/dialects/onnx/shapes/movement.hpp"
+#include "regraft/dialects/onnx/shapes/products.hpp"
+#include "regraft/dialects/onnx/shapes/quantization.hpp"
+#include "regraft/dialects/onnx/shapes/reductions.hpp"
+#include "regraft/dialects/onnx/shapes/reshaping.hpp"
+#include "regraft/dialects/onnx/shapes/signals.hpp"
+#include "regraft/dialects/onnx/shapes/text.hpp"
+#include "regraft/dialects/onnx/shapes/windows.hpp"
 
 namespace regraft {
 
 inline void add_onnx_shape_rules(dialect& ops) {
+  using namespace detail::onnx_shapes;
   ops.support("", oldest_onnx_opset, newest_onnx_opset);
-  ops.infer<onnx_ops::identity, onnx_ops::relu>([](inference& op) { op.output() = op.input(0).type(); });
+  add_container_rules(ops);
+  add_control_flow_rules(ops);
+  add_elementwise_rules(ops);
+  add_generator_rules(ops);
+  add_image_rules(ops);
+  add_indexing_rules(ops);
+  add_layer_rules(ops);
+  add_movement_rules(ops);
+  add_product_rules(ops);
+  add_quantization_rules(ops);
+  add_reduction_rules(ops);
+  add_reshaping_rules(ops);
+  add_signal_rules(ops);
+  add_text_rules(ops);
+  add_window_rules(ops);
 }
 
 }  // namespace regraft

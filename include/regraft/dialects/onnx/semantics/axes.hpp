@@ -35,28 +35,25 @@ inline std::optional<axis_list> normalize_axes(const ints& listed, std::size_t r
   return axes;
 }
 
-/// The axes of a Squeeze, an Unsqueeze or a Reduce op as the model spells them. Empty if it names none.
-inline std::optional<ints> listed_axes(const op_view& op) {
-  const auto listed = op.list(onnx_ops::squeeze::axes, 1);
-  return listed ? to_ints(*listed) : std::nullopt;
-}
-
-namespace detail {
-
+/// The same in rising order.
 inline std::optional<axis_list> sorted_axes(const ints& listed, std::size_t rank) {
   auto axes = normalize_axes(listed, rank);
   if (axes) std::ranges::sort(*axes);
   return axes;
 }
 
-}  // namespace detail
+/// The axes of a Squeeze, an Unsqueeze or a Reduce op as the model spells them. Empty if it names none.
+inline std::optional<ints> listed_axes(const op_view& op) {
+  const auto listed = op.list(onnx_ops::squeeze::axes, 1);
+  return listed ? to_ints(*listed) : std::nullopt;
+}
 
 /// The axes of its input that a Squeeze removes, in rising order.
 inline std::optional<axis_list> squeezed_axes(const op_view& op) {
   const shape& sizes = op.input(0).shape;
   const auto listed = listed_axes(op);
   if (!listed || !sizes.has_rank()) return std::nullopt;
-  if (!listed->empty()) return detail::sorted_axes(*listed, sizes.rank());
+  if (!listed->empty()) return sorted_axes(*listed, sizes.rank());
   // An empty list means no axis to the specification, and every axis of size 1 to ONNX Runtime.
   const bool disputed = op.has_input(1) || op.subject().find(onnx_ops::squeeze::axes) != nullptr;
   axis_list axes;
@@ -73,7 +70,7 @@ inline std::optional<axis_list> unsqueezed_axes(const op_view& op) {
   const shape& sizes = op.input(0).shape;
   const auto listed = listed_axes(op);
   if (!listed || !sizes.has_rank()) return std::nullopt;
-  return detail::sorted_axes(*listed, sizes.rank() + listed->size());
+  return sorted_axes(*listed, sizes.rank() + listed->size());
 }
 
 /// The axes that a Reduce op, an ArgMax or an ArgMin reduces, in rising order. With
@@ -83,7 +80,7 @@ inline std::optional<axis_list> reduced_axes(const op_view& op) {
   const bool single = op.subject().is<onnx_ops::arg_max, onnx_ops::arg_min>();
   const auto listed = single ? ints{op[onnx_ops::arg_max::axis]} : listed_axes(op);
   if (!listed || !sizes.has_rank()) return std::nullopt;
-  if (!listed->empty()) return detail::sorted_axes(*listed, sizes.rank());
+  if (!listed->empty()) return sorted_axes(*listed, sizes.rank());
   return axes_between(0, op[onnx_ops::reduce_sum::noop_with_empty_axes] != 0 ? 0 : sizes.rank());
 }
 

@@ -43,7 +43,11 @@ inline std::optional<std::vector<slice_bounds>> listed_bounds(const op_view& op)
   return entries;
 }
 
-namespace detail {
+}  // namespace regraft::onnx_semantics
+
+namespace regraft::detail::onnx_forms {
+
+using namespace onnx_semantics;
 
 /// Whether `bound` is one of the numbers by which exporters say "as far as it goes".
 inline bool is_open_bound(const dim& bound) {
@@ -60,19 +64,21 @@ inline dim from_front(const dim& bound, const dim& size) {
   return bound + (size * min(max(-bound, 0), 1));
 }
 
-}  // namespace detail
+}  // namespace regraft::detail::onnx_forms
+
+namespace regraft::onnx_semantics {
 
 /// What `bounds` takes of an axis of `size` elements. Parts that cannot be told are unknown.
 inline slice_range clamp(const slice_bounds& bounds, const dim& size) {
-  const dim start = detail::from_front(bounds.start, size);
-  const dim end = detail::from_front(bounds.end, size);
+  const dim start = detail::onnx_forms::from_front(bounds.start, size);
+  const dim end = detail::onnx_forms::from_front(bounds.end, size);
   const dim& step = bounds.step;
   if (provably_positive(step)) {
     const dim first = max(start, 0);
     return {first, ceil_div(max(min(end, size) - first, 0), step), step};
   }
   // Going backwards, ONNX Runtime reads the greatest end as "to the front"; the specification does not.
-  const bool disputed = detail::is_open_bound(bounds.end) && bounds.end.value() > 0;
+  const bool disputed = detail::onnx_forms::is_open_bound(bounds.end) && bounds.end.value() > 0;
   if (disputed || !provably_less(step, 0)) return {{}, {}, step};
   const dim first = min(max(start, 0), size - 1);
   const dim stride = step == std::numeric_limits<std::int64_t>::min() ? -(step + 1) : -step;

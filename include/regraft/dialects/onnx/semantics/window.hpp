@@ -25,7 +25,11 @@ struct window_axis {
   [[nodiscard]] std::int64_t extent() const { return ((kernel - 1) * dilation) + 1; }
 };
 
-namespace detail {
+}  // namespace regraft::onnx_semantics
+
+namespace regraft::detail::onnx_forms {
+
+using namespace onnx_semantics;
 
 /// An attribute with `count` entries, or null if it has others or one that is out of range.
 inline std::optional<ints> window_list(const ints& given, std::size_t count, std::int64_t least) {
@@ -107,7 +111,9 @@ inline void spread(const op_view& op, const dim& size, std::int64_t extra, const
   axis.pads = halves(max(whole - axis.output, 0), mode == "SAME_UPPER");
 }
 
-}  // namespace detail
+}  // namespace regraft::detail::onnx_forms
+
+namespace regraft::onnx_semantics {
 
 /// The window along each spatial axis of a Conv, ConvInteger, QLinearConv, DeformConv, ConvTranspose,
 /// MaxPool, AveragePool, LpPool or MaxUnpool. Pads and output sizes that cannot be told are unknown.
@@ -118,20 +124,21 @@ inline std::optional<std::vector<window_axis>> window_axes(const op_view& op) {
   const bool pools = subject.is<onnx_ops::max_pool, onnx_ops::average_pool, onnx_ops::lp_pool>();
   const bool unpools = subject.is<onnx_ops::max_unpool>();
   const std::size_t weights = subject.is<onnx_ops::qlinear_conv>() ? 3 : 1;
-  auto axes = detail::stated_window(op, pools || unpools ? shape() : op.input(weights).shape);
+  auto axes = detail::onnx_forms::stated_window(op, pools || unpools ? shape() : op.input(weights).shape);
   if (!axes) return std::nullopt;
   const std::size_t count = axes->size();
-  const auto extra = detail::window_list(op[conv_transpose::output_padding], count, 0);
+  const auto extra = detail::onnx_forms::window_list(op[conv_transpose::output_padding], count, 0);
   const ints& stated = op[conv_transpose::output_shape];
-  const auto wanted = detail::window_list(stated, stated.size() == count + 2 ? count + 2 : count, 1);
+  const auto wanted =
+      detail::onnx_forms::window_list(stated, stated.size() == count + 2 ? count + 2 : count, 1);
   if (!extra || !wanted) return std::nullopt;
   for (std::size_t axis = 0; axis < count; ++axis) {
     const dim& size = op.input(0).shape[axis + 2];
     if (unpools || subject.is<conv_transpose>()) {
       const dim target = stated.empty() ? dim() : dim((*wanted)[wanted->size() - count + axis]);
-      detail::spread(op, size, (*extra)[axis], target, (*axes)[axis]);
+      detail::onnx_forms::spread(op, size, (*extra)[axis], target, (*axes)[axis]);
     } else {
-      detail::slide(op, pools, size, (*axes)[axis]);
+      detail::onnx_forms::slide(op, pools, size, (*axes)[axis]);
     }
   }
   return axes;
