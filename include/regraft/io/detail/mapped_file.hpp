@@ -1,0 +1,91 @@
+// Input files, mapped into memory so that tensors can borrow their bytes.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include <boost/interprocess/file_mapping.hpp>
+#include <boost/interprocess/mapped_region.hpp>
+
+#include "regraft/core/tensor.hpp"
+#include "regraft/io/detail/bytes.hpp"
+
+namespace regraft::detail {
+
+/// Copies share the mapping. Errors give the cause alone: name the file with an `error_context`.
+class mapped_file {
+ public:
+  explicit mapped_file(const std::filesystem::path& path) {
+    namespace ipc = boost::interprocess;
+    std::error_code problem;
+    const std::uintmax_t size = std::filesystem::file_size(path, problem);
+    if (problem) fail("cannot read the file: ", problem.message());
+    if (size == 0) return;
+    try {
+      const ipc::file_mapping file(path.string().c_str(), ipc::read_only);
+      region_ = std::make_shared<const ipc::mapped_region>(file, ipc::read_only);
+    } catch (const ipc::interprocess_exception& refusal) {
+      fail("cannot read the file: ", refusal.what());
+    }
+    if (text().starts_with("version https://git-lfs.")) {
+      fail("this is a Git LFS pointer, not the file itself; fetch that with `git lfs pull`");
+    }
+  }
+
+  [[nodiscard]] byte_span bytes() const {
+    if (!region_) return {};
+    return {static_cast<const std::byte*>(region_->get_address()), region_->get_size()};
+  }
+  [[nodiscard]] std::string_view text() const { return as_text(bytes()); }
+
+  /// A tensor over `part` of `bytes()`, which keeps the mapping alive. Streaming it leaves none of it
+  /// resident.
+  [[nodiscard]] tensor borrow(element_type element, ints extents, byte_span part) const;
+
+  /// Lets the pages of `part` leave memory. They come back if they are read again.
+  void release([[maybe_unused]] byte_span part) const {
+#ifdef MADV_DONTNEED  // Boost's `advise` covers whole regions only.
+    auto* const start = static_cast<std::byte*>(region_->get_address());
+    const auto offset = static_cast<std::size_t>(part.data() - start);
+    const std::size_t slack = offset % boost::interprocess::mapped_region::get_page_size();
+    ::madvise(start + (offset - slack), part.size() + slack, MADV_DONTNEED);
+#endif
+  }
+
+ private:
+  std::shared_ptr<const boost::interprocess::mapped_region> region_;
+};
+
+class mapped_storage final : public tensor_storage {
+ public:
+  mapped_storage(mapped_file file, byte_span part) : file_(std::move(file)), part_(part) {}
+
+  [[nodiscard]] byte_span bytes() const override { return part_; }
+
+  void stream(const byte_sink& sink) const override {
+    constexpr std::size_t largest_piece = std::size_t{4} << 20U;
+    constexpr std::size_t worth_releasing = std::size_t{64} << 10U;
+    for (byte_span rest = part_; !rest.empty();) {
+      const byte_span piece = rest.first(std::min(rest.size(), largest_piece));
+      sink(piece);
+      if (piece.size() >= worth_releasing) file_.release(piece);
+      rest = rest.subspan(piece.size());
+    }
+  }
+
+ private:
+  mapped_file file_;
+  byte_span part_;
+};
+
+inline tensor mapped_file::borrow(element_type element, ints extents, byte_span part) const {
+  const tensor size_checked = tensor::borrowing(element, std::move(extents), part);
+  return {element, size_checked.extents(), std::make_shared<mapped_storage>(*this, part)};
+}
+
+}  // namespace regraft::detail

@@ -1,0 +1,147 @@
+// The types that the written model states for its inputs, its outputs and the values between.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+
+#include "regraft/io/onnx/detail/notes.hpp"
+#include "regraft/io/onnx/detail/types.hpp"
+
+namespace regraft::detail::onnx_io {
+
+/// Runtimes take two sizes with one dim_param to be equal, so no text may come to mean two things.
+class declarations {
+ public:
+  struct entry {
+    wire_message proto;
+    /// Whether it says something that the source said and inference cannot recover.
+    bool irreplaceable = false;
+  };
+
+  explicit declarations(const graph& whole) {
+    for (const node input : whole.main().parameters()) {
+      const shape before = type_of_value(note_in<value_note>(input.notes()).proto).shape;
+      const shape& now = input[builtin_ops::parameter::type].shape;
+      for (std::size_t axis = 0; axis < before.sizes().size(); ++axis) {
+        resized_ = resized_ || !now.has_rank(before.rank()) ||
+                   (before[axis].is_constant() && before[axis] != now[axis]);
+      }
+    }
+    for_each_node(whole, [this](node member) { reserve_symbols(member); });
+  }
+
+  /// An input, or a constant that must be listed as one.
+  static wire_message input(node subject, std::string_view name) {
+    const value_type& type = subject.is<builtin_ops::parameter>() ? subject[builtin_ops::parameter::type]
+                                                                  : subject.out().known().type();
+    return write_value(name, type, note_in<value_note>(subject.notes()).proto);
+  }
+
+  wire_message output(node result, std::string_view name) {
+    const value_type type = merged(writable(result.operand(0).known()), declared_output(result));
+    return write_value(name, type, note_in<value_note>(result.notes()).proto);
+  }
+
+  /// Nothing if there is nothing to say. `alone` leaves out what inference found.
+  std::optional<entry> value_info(const out_port& value, std::string_view name, bool alone) {
+    const wire_view earlier = fitting_note(value);
+    const value_type declared = trusted(type_of_value(earlier));
+    const bool remarks = !earlier.without({value_field::name, value_field::type}).empty();
+    if (alone || value.producer().is<builtin_ops::constant>()) {
+      if (earlier.bytes().empty() || !(alone || remarks)) return std::nullopt;
+      return entry{write_value(name, alone ? declared : value.known().type(), earlier), true};
+    }
+    const value_type inferred = writable(value.known());
+    const value_type type =
+        inferred.shape.has_rank() && is_complete(inferred) ? inferred : merged(inferred, declared);
+    const bool irreplaceable =
+        !earlier.bytes().empty() && (remarks || is_opaque(value.producer()) || !identical(type, inferred));
+    if (!irreplaceable && !is_complete(type)) return std::nullopt;
+    return entry{write_value(name, type, earlier), irreplaceable};
+  }
+
+ private:
+  static constexpr std::size_t longest_expression = 64;
+
+  static bool is_complete(const value_type& type) {
+    return holds_tensors(type.kind) && type.element != element_type::unknown;
+  }
+
+  static wire_view fitting_note(const out_port& value) {
+    const auto& note = note_in<value_note>(value.notes());
+    const node producer = value.producer();
+    const bool fits =
+        note.op_hash == producer.op().hash() && wire_view(note.proto).text(value_field::name) == value.name();
+    return fits ? note.proto : wire_view();
+  }
+
+  /// `declared` fills the gaps in `inferred`, unless they disagree.
+  static value_type merged(value_type inferred, const value_type& declared) {
+    if (inferred.kind == value_kind::unknown || declared.kind == value_kind::other) return declared;
+    if (inferred.kind != declared.kind) return is_complete(inferred) ? inferred : declared;
+    if (inferred.element == element_type::unknown) inferred.element = declared.element;
+    if (!inferred.shape.has_rank()) inferred.shape = declared.shape;
+    if (inferred.shape.has_rank() && declared.shape.has_rank(inferred.shape.rank())) {
+      dims sizes = inferred.shape.sizes();
+      for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+        if (!sizes[axis].is_known()) sizes[axis] = declared.shape[axis];
+      }
+      inferred.shape = std::move(sizes);
+    }
+    return inferred;
+  }
+
+  /// What the source declared held for the input sizes that it declared.
+  [[nodiscard]] value_type trusted(value_type declared) const {
+    if (resized_ && declared.shape.has_rank()) declared.shape = shape::of_rank(declared.shape.rank());
+    return declared;
+  }
+
+  [[nodiscard]] value_type declared_output(node result) const {
+    return trusted(result[builtin_ops::result::type]);
+  }
+
+  void reserve_symbols(node member) {
+    const auto reserve = [this](const shape& declared, const shape& inferred) {
+      for (std::size_t axis = 0; axis < declared.sizes().size(); ++axis) {
+        const auto name = declared[axis].symbol_name();
+        if (name && !inferred[axis].follows_from_inputs())
+          meanings_.try_emplace(std::string(*name), declared[axis]);
+      }
+    };
+    if (member.is<builtin_ops::parameter>()) reserve(member[builtin_ops::parameter::type].shape, {});
+    if (member.is<builtin_ops::result>() && member.operand(0)) {
+      reserve(declared_output(member).shape, member.operand(0).shape());
+    }
+    for (const out_port& value : member.outputs()) {
+      if (!value.shape().has_rank()) reserve(type_of_value(fitting_note(value)).shape, {});
+    }
+  }
+
+  bool is_writable(const dim& size) {
+    if (size.is_constant()) return size.value() >= 0;
+    if (!size.follows_from_inputs()) return false;
+    std::string text = to_string(size);
+    if (!size.symbol_name() && text.size() > longest_expression) return false;
+    const dim& meaning = meanings_.try_emplace(std::move(text), size).first->second;
+    return meaning == size || (meaning.symbol_name() && size.symbol_name());
+  }
+
+  value_type writable(const value_type& inferred) {
+    const auto keep = [this](const dim& size) { return is_writable(size); };
+    if (std::ranges::all_of(inferred.shape, keep)) return inferred;
+    dims sizes = inferred.shape.sizes();
+    for (dim& size : sizes) size = keep(size) ? size : dim();
+    return {inferred.kind, inferred.element, std::move(sizes)};
+  }
+
+  std::unordered_map<std::string, dim> meanings_;
+  bool resized_ = false;
+};
+
+}  // namespace regraft::detail::onnx_io

@@ -1,0 +1,305 @@
+// ModelProto to `graph`.
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "regraft/core/infer_shapes.hpp"
+#include "regraft/io/onnx/detail/attribute_reader.hpp"
+
+namespace regraft::detail::onnx_io {
+
+/// The values that a body defines, by name.
+class name_scope {
+ public:
+  explicit name_scope(const name_scope* outer = nullptr) : outer_(outer) {}
+
+  void define(std::string_view name, out_port value) {
+    if (name.empty()) fail("the name is missing");
+    if (!values_.emplace(name, value).second) fail("the name '", name, "' is defined twice");
+    value.set_name(name);
+  }
+
+  /// Null if this body itself has no such value.
+  [[nodiscard]] out_port own(std::string_view name) const {
+    const auto found = values_.find(name);
+    return found != values_.end() ? found->second : out_port();
+  }
+
+  [[nodiscard]] out_port operator[](std::string_view name) const {
+    if (const out_port found = own(name)) return found;
+    if (outer_ == nullptr) fail("nothing defines the value '", name, "'");
+    return (*outer_)[name];
+  }
+
+  [[nodiscard]] int depth() const { return outer_ != nullptr ? outer_->depth() + 1 : 0; }
+
+ private:
+  const name_scope* outer_;
+  std::unordered_map<std::string_view, out_port> values_;
+};
+
+class model_reader {
+ public:
+  explicit model_reader(tensor_reader weights) : weights_(std::move(weights)) {}
+
+  graph read(wire_view proto, const dialect& ops) {
+    if (proto.bytes().empty()) fail("the file is empty");
+    const std::vector<std::string_view> graphs = proto.texts(model_field::graph);
+    if (graphs.size() != 1) fail("this is not an ONNX model: it has ", graphs.size(), " graphs");
+    model_.ir_version = proto.integer(model_field::ir_version);
+    if (model_.ir_version <= 0) fail("the model does not state its ir_version");
+
+    graph whole(ops);
+    read_opsets(proto.texts(model_field::opset_import), whole.main());
+    model_.opset = whole.main().opset();
+    // Every function is declared before any node is read, so that calls are known as such.
+    std::vector<std::pair<wire_view, body>> functions;
+    for (const wire_view function : proto.texts(model_field::functions)) {
+      functions.emplace_back(function, declare_function(function, whole));
+    }
+    for (const auto& [function, scope] : functions) read_function(function, scope);
+    read_graph(graphs.front(), whole.main(), nullptr, {});
+
+    model_.path = weights_.model_path().empty() ? "" : std::filesystem::absolute(weights_.model_path());
+    model_.data_files = weights_.data_files();
+    model_.rest = proto.without(
+        {model_field::ir_version, model_field::opset_import, model_field::graph, model_field::functions});
+    annotate(whole.main(), std::move(model_));
+    infer_shapes(whole);
+    return whole;
+  }
+
+ private:
+  void read_opsets(const std::vector<std::string_view>& imports, body scope) {
+    for (const wire_view entry : imports) {
+      const std::string_view domain = plain_domain(entry.text(opset_field::domain));
+      const std::int64_t version = entry.integer(opset_field::version);
+      if (version < 0 || version > std::numeric_limits<int>::max()) fail("there is no opset ", version);
+      scope.set_opset(domain, static_cast<int>(version));
+      model_.domains.emplace(domain);
+    }
+  }
+
+  static op_id function_id(wire_view proto) {
+    return {plain_domain(proto.text(function_field::domain)), proto.text(function_field::name)};
+  }
+
+  body declare_function(wire_view proto, graph& whole) {
+    const error_context where([&] { return message("function ", function_id(proto)); });
+    std::vector<attribute> defaults;
+    for (const wire_view entry : proto.texts(function_field::attribute_proto)) {
+      defaults.push_back(read_attribute(entry, weights_));
+    }
+    return whole.add_function(function_id(proto), proto.text(function_field::overload), std::move(defaults));
+  }
+
+  void read_function(wire_view proto, body scope) {
+    namespace field = function_field;
+    const error_context where([&] { return message("function ", scope.function_id()); });
+    read_opsets(proto.texts(field::opset_import), scope);
+    name_scope names;
+    for (const std::string_view name : proto.texts(field::input))
+      names.define(name, scope.add_parameter(name));
+    read_nodes(proto.texts(field::node), scope, names);
+    for (const std::string_view name : proto.texts(field::output)) scope.add_result(name, names[name]);
+    read_value_info(proto.texts(field::value_info), names);
+    annotate(scope, function_note{proto.without({field::name, field::domain, field::overload, field::input,
+                                                 field::output, field::node, field::opset_import,
+                                                 field::attribute_proto, field::value_info})});
+  }
+
+  void read_graph(wire_view proto, body scope, const name_scope* outer, graph_note note) {
+    namespace field = graph_field;
+    name_scope names(outer);
+    check_nesting(names.depth());
+    read_inputs_and_initializers(proto, scope, names);
+    read_nodes(proto.texts(field::node), scope, names);
+    read_value_info(proto.texts(field::value_info), names);
+    for (const wire_view output : proto.texts(field::output)) {
+      const std::string_view name = output.text(value_field::name);
+      const error_context where([&] { return message("output '", name, "'"); });
+      const value_type declared = type_of_value(output);
+      annotate(scope.add_result(name, names[name], declared), value_note{std::string(output.bytes())});
+      if (const out_port source = names.own(name)) vouch_for_element(source, declared);
+    }
+    note.name = proto.text(field::name);
+    note.rest = proto.without({field::name, field::node, field::input, field::output, field::value_info,
+                               field::initializer, field::sparse_initializer});
+    annotate(scope, std::move(note));
+  }
+
+  void read_inputs_and_initializers(wire_view proto, body scope, name_scope& names) {
+    const std::vector<std::string_view> initializers = proto.texts(graph_field::initializer);
+    std::unordered_map<std::string_view, wire_view> listed_constants;
+    if (model_.ir_version < ir_with_constants) {
+      for (const wire_view entry : initializers) listed_constants[entry.text(tensor_field::name)];
+    }
+    for (const wire_view input : proto.texts(graph_field::input)) {
+      const std::string_view name = input.text(value_field::name);
+      const error_context where([&] { return message("input '", name, "'"); });
+      if (listed_constants.contains(name)) {
+        listed_constants[name] = input;
+        continue;
+      }
+      const out_port value = scope.add_parameter(name, type_of_value(input));
+      names.define(name, value);
+      annotate(value.producer(), value_note{std::string(input.bytes())});
+    }
+
+    const auto input_without_default = [&](std::string_view name) {
+      const node input = names.own(name).producer();
+      const bool open = input.is<builtin_ops::parameter>() && input.find(sparse_value) == nullptr &&
+                        !input[builtin_ops::parameter::default_value];
+      return open ? input : node();
+    };
+    for (const wire_view entry : initializers) {
+      const std::string_view name = entry.text(tensor_field::name);
+      const error_context where([&] { return message("initializer '", name, "'"); });
+      if (const node input = input_without_default(name)) {
+        input.set(read_initializer(builtin_ops::parameter::default_value.name, entry, weights_));
+        continue;
+      }
+      const node made =
+          add_constant(scope, read_initializer(builtin_ops::constant::value.name, entry, weights_));
+      names.define(name, made.out());
+      if (listed_constants.contains(name))
+        annotate(made, value_note{std::string(listed_constants[name].bytes())});
+    }
+    for (const wire_view entry : proto.texts(graph_field::sparse_initializer)) {
+      const std::string_view name = entry.child(sparse_field::values).text(tensor_field::name);
+      const error_context where([&] { return message("sparse initializer '", name, "'"); });
+      node holder = input_without_default(name);
+      if (!holder) {
+        holder = scope.add_node({"", "Constant"});
+        names.define(name, holder.out());
+      }
+      holder.set(read_sparse_initializer(entry, weights_));
+    }
+  }
+
+  static node add_constant(body scope, attribute value) {
+    const node made = scope.add_constant(std::get<tensor>(value.value)).producer();
+    made.set(std::move(value));
+    return made;
+  }
+
+  struct node_fields {
+    op_id op;
+    std::string_view name;
+    std::string_view overload;
+    std::vector<std::string_view> inputs;
+    std::vector<std::string_view> outputs;
+    std::vector<std::string_view> attributes;
+    std::string rest;
+
+    explicit node_fields(wire_view proto) {
+      for (const wire_field& field : proto) {
+        switch (field.number) {
+          case node_field::input: inputs.push_back(field.text()); break;
+          case node_field::output: outputs.push_back(field.text()); break;
+          case node_field::attribute: attributes.push_back(field.text()); break;
+          case node_field::name: name = field.text(); break;
+          case node_field::op_type: op.name = field.text(); break;
+          case node_field::domain: op.domain = plain_domain(field.text()); break;
+          case node_field::overload: overload = field.text(); break;
+          default: rest += field.whole;
+        }
+      }
+    }
+
+    [[nodiscard]] std::string label() const {
+      return message(op.name.empty() ? "node" : op.name, " '",
+                     name.empty() && !outputs.empty() ? outputs.front() : name, "'");
+    }
+  };
+
+  /// Nodes may come in any order, so every value is defined before any is looked up.
+  void read_nodes(const std::vector<std::string_view>& protos, body scope, name_scope& names) {
+    std::vector<std::pair<node, node_fields>> operations;
+    for (const wire_view proto : protos) {
+      node_fields fields(proto);
+      const error_context where([&] { return fields.label(); });
+      const node made = add_node(fields, scope);
+      made.set_name(fields.name);
+      if (!fields.rest.empty()) annotate(made, node_note{fields.op.hash(), std::move(fields.rest)});
+      for (std::size_t index = 0; index < fields.outputs.size(); ++index) {
+        fields.outputs[index].empty() ? made.out(index).omit()
+                                      : names.define(fields.outputs[index], made.out(index));
+      }
+      if (is_operation(made)) operations.emplace_back(made, std::move(fields));
+    }
+    for (const auto& operation : operations) {
+      const auto& [made, fields] = operation;
+      const error_context where([&] { return operation.second.label(); });
+      for (std::size_t index = 0; index < fields.inputs.size(); ++index) {
+        if (!fields.inputs[index].empty()) made.set_operand(index, names[fields.inputs[index]]);
+      }
+      for (const wire_view entry : fields.attributes) read_attribute_or_bodies(entry, made, names);
+      if (!fields.overload.empty()) made.set({std::string(overload_attribute), std::string(fields.overload)});
+    }
+  }
+
+  node add_node(const node_fields& fields, body scope) {
+    constexpr std::int64_t ir_with_opsets = 3;
+    const op_id& op = fields.op;
+    if (op.name.empty()) fail("the node has no op_type");
+    if (op.domain == builtin_ops::constant::id.domain) fail("the domain '", op.domain, "' is reserved");
+    if (op.domain.empty() && scope.is_main() && scope.opset() == 0 && model_.ir_version >= ir_with_opsets) {
+      fail("the model has no opset_import for ONNX's own operators");
+    }
+    if (!model_.domains.contains(op.domain)) model_.domains.emplace(op.domain);
+    if (op == op_id{"", "Constant"} && fields.inputs.empty() && fields.attributes.size() == 1 &&
+        fields.outputs.size() == 1 && !fields.outputs.front().empty() && fields.overload.empty()) {
+      if (auto value = read_constant(fields.attributes.front(), weights_))
+        return add_constant(scope, std::move(*value));
+    }
+    return scope.add_node(op, std::vector<out_port>(fields.inputs.size()), fields.outputs.size());
+  }
+
+  void read_attribute_or_bodies(wire_view proto, node holder, const name_scope& names) {
+    const std::string_view name = proto.text(attribute_field::name);
+    if (holder.find(name) != nullptr || holder.find_body(name))
+      fail("the attribute '", name, "' is given twice");
+    const field_number field = kind_of_attribute(proto).field;
+    if ((field != attribute_field::g && field != attribute_field::graphs) || !proto.has(field) ||
+        !proto.text(attribute_field::ref_attr_name).empty()) {
+      return holder.set(read_attribute(proto, weights_));
+    }
+    const error_context where([&] { return name; });
+    graph_note note;
+    note.in_list = field == attribute_field::graphs;
+    note.attribute_rest = proto.without({attribute_field::name, attribute_field::type, field});
+    for (const wire_view nested : proto.texts(field)) read_graph(nested, holder.add_body(name), &names, note);
+  }
+
+  void read_value_info(const std::vector<std::string_view>& entries, const name_scope& names) {
+    for (const wire_view entry : entries) {
+      model_.value_info_size += entry.bytes().size();
+      const out_port value = names.own(entry.text(value_field::name));
+      if (!value) continue;
+      const error_context where([&] { return message("value_info of '", value.name(), "'"); });
+      annotate(value, value_note{std::string(entry.bytes()), value.producer().op().hash()});
+      vouch_for_element(value, type_of_value(entry));
+    }
+  }
+
+  /// Declared shapes are often stale. A wrong element type would keep the model from loading anywhere.
+  static void vouch_for_element(const out_port& value, const value_type& declared) {
+    if (is_opaque(value.producer()) && declared.kind != value_kind::unknown) {
+      value.declare(value_type{declared.kind, declared.element});
+    }
+  }
+
+  tensor_reader weights_;
+  model_note model_;
+};
+
+}  // namespace regraft::detail::onnx_io

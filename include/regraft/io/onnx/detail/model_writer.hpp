@@ -1,0 +1,326 @@
+// `graph` to ModelProto.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <set>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "regraft/core/value_names.hpp"
+#include "regraft/io/onnx/detail/attribute_writer.hpp"
+#include "regraft/io/onnx/detail/declarations.hpp"
+
+namespace regraft::detail::onnx_io {
+
+/// The source's, unless the graph has outgrown it; else the one that came with the opset.
+inline std::int64_t ir_version_for(const graph& whole) {
+  constexpr std::array first_opsets{10, 11, 12, 15, 19, 21, 23, 24, 25, 28};  // of IR versions 5, 6, ...
+  constexpr std::int64_t ir_with_functions = 8;
+  constexpr std::int64_t ir_with_overloads = 10;
+  const auto& source = note_in<model_note>(whole.main().notes());
+  std::int64_t version = source.ir_version;
+  if (version == 0 || source.opset != whole.main().opset()) {
+    const auto newer = std::ranges::upper_bound(first_opsets, whole.main().opset()) - first_opsets.begin();
+    version = std::max(version, ir_with_constants + newer);
+  }
+  for (const body function : whole.functions()) {
+    if (function.notes().find<function_note>() != nullptr) continue;
+    version = std::max(version, function.overload().empty() ? ir_with_functions : ir_with_overloads);
+  }
+  for (const node input : whole.main().parameters()) {
+    if (input[builtin_ops::parameter::default_value]) version = std::max(version, ir_with_constants);
+  }
+  return version;
+}
+
+/// The nodes of one body keep their names, but for later bearers of one name, which get a number.
+class node_names {
+ public:
+  explicit node_names(const std::vector<node>& members) {
+    for (const node member : members) {
+      if (!member.is<builtin_ops::result>()) uses_.try_emplace(std::string(member.name()), 0);
+    }
+  }
+
+  std::string claim(std::string_view wish) {
+    std::string name(wish);
+    int& uses = uses_[name];
+    if (wish.empty() || uses++ == 0) return name;
+    while (name = message(wish, "_", uses - 1), !uses_.try_emplace(name, 1).second) ++uses;
+    return name;
+  }
+
+ private:
+  std::unordered_map<std::string, int> uses_;
+};
+
+/// Good for one `write`.
+class model_writer {
+ public:
+  struct settings {
+    bool value_info = true;
+    /// The most bytes of value_info that inference could recover. Later values go without.
+    std::size_t room_for_shapes = std::numeric_limits<std::size_t>::max();
+    /// The name of the data file, if there is to be one.
+    std::string location{};
+  };
+
+  struct outcome {
+    wire_message model;
+    wire_message external_data;
+    std::size_t shapes_size = 0;
+    std::size_t irreplaceable_size = 0;
+  };
+
+  model_writer(const graph& whole, settings chosen)
+      : whole_(&whole),
+        settings_(std::move(chosen)),
+        source_(&note_in<model_note>(whole.main().notes())),
+        ir_version_(ir_version_for(whole)),
+        weights_(settings_.location),
+        types_(whole) {}
+
+  outcome write() {
+    wire_message& proto = outcome_.model;
+    proto.integer(model_field::ir_version, ir_version_);
+    if (source_->ir_version == 0) proto.text(model_field::producer_name, "regraft");
+    proto.encoded(source_->rest);
+    root main(whole_->main());
+    proto.child(model_field::graph, write_graph(whole_->main(), main));
+    write_opsets(proto, model_field::opset_import, main);
+    for (const body function : whole_->functions())
+      proto.child(model_field::functions, write_function(function));
+    outcome_.external_data = weights_.external_data();
+    return std::move(outcome_);
+  }
+
+ private:
+  /// The main body or a function, while it is written.
+  struct root {
+    explicit root(body scope) : names(scope), opsets(scope.opsets()) {}
+
+    value_names names;
+    opset_table opsets;
+    std::set<std::string_view> referenced_attributes;
+  };
+
+  /// The library's other dialects, unless the source had a domain of the same name.
+  [[nodiscard]] bool is_foreign(std::string_view domain) const {
+    return (domain == "caffe" || domain == "openvino" || domain == builtin_ops::constant::id.domain) &&
+           !source_->domains.contains(domain);
+  }
+
+  void write_opsets(wire_message& proto, field_number field, const root& outermost) const {
+    for (const auto& [domain, version] : outermost.opsets) {
+      if (is_foreign(domain)) continue;
+      proto.child(field,
+                  wire_message().text(opset_field::domain, domain).integer(opset_field::version, version));
+    }
+  }
+
+  void require_domain(std::string_view domain, root& outermost) const {
+    if (is_foreign(domain)) fail("ONNX has no such operation: it belongs to the dialect '", domain, "'");
+    if (outermost.opsets.contains(domain) || source_->domains.contains(domain)) return;
+    if (domain.empty()) fail("the graph states no opset for ONNX's operators; call `set_opset`");
+    outermost.opsets.emplace(domain, 1);
+  }
+
+  wire_message write_function(body function) {
+    const error_context where([&] { return message("function ", function.function_id()); });
+    root outermost(function);
+    wire_message proto;
+    proto.text(function_field::name, function.function_id().name);
+    proto.text(function_field::domain, function.function_id().domain);
+    proto.text_if_any(function_field::overload, function.overload());
+    for (const node input : function.parameters())
+      proto.text(function_field::input, outermost.names[input.out()]);
+    for (const node result : function.results()) proto.text(function_field::output, outermost.names[result]);
+    const std::vector<node> members = function.nodes();
+    write_nodes(proto, function_field::node, members, outermost);
+    for (const node member : members) {
+      for (const out_port& value : member.outputs()) write_value_info(proto, value, outermost, true);
+    }
+    write_opsets(proto, function_field::opset_import, outermost);
+
+    const wire_view rest = note_in<function_note>(function.notes()).rest;
+    proto.encoded(rest.bytes());
+    for (const std::string_view name : rest.texts(function_field::attribute))
+      outermost.referenced_attributes.erase(name);
+    for (const attribute& fallback : function.attribute_defaults()) {
+      proto.child(function_field::attribute_proto, write_attribute(fallback, weights_));
+      outermost.referenced_attributes.erase(fallback.name);
+    }
+    for (const std::string_view name : outermost.referenced_attributes)
+      proto.text(function_field::attribute, name);
+    return proto;
+  }
+
+  wire_message write_graph(body scope, root& outermost) {
+    const auto& note = note_in<graph_note>(scope.notes());
+    const std::vector<node> members = scope.nodes();
+    wire_message proto;
+    write_nodes(proto, graph_field::node, members, outermost);
+    const std::string_view fallback_name = scope.is_main() ? "main" : scope.name();
+    proto.text(graph_field::name, note.name.empty() ? fallback_name : note.name);
+    for (const node input : scope.parameters()) {
+      proto.child(graph_field::input, declarations::input(input, outermost.names[input.out()]));
+    }
+    for (const node member : members) write_initializer(proto, member, outermost);
+    std::unordered_set<std::string_view> outputs;
+    for (const node result : scope.results()) {
+      proto.child(graph_field::output, types_.output(result, outermost.names[result]));
+      outputs.insert(outermost.names[result]);
+    }
+    for (const node member : members) {
+      if (member.is<builtin_ops::parameter>()) continue;
+      for (const out_port& value : member.outputs()) {
+        if (!outputs.contains(outermost.names[value])) write_value_info(proto, value, outermost, false);
+      }
+    }
+    return proto.encoded(note.rest);
+  }
+
+  void write_value_info(wire_message& proto, const out_port& value, const root& outermost, bool in_function) {
+    if (!settings_.value_info || value.is_omitted()) return;
+    const auto entry = types_.value_info(value, outermost.names[value], in_function);
+    if (!entry) return;
+    (entry->irreplaceable ? outcome_.irreplaceable_size : outcome_.shapes_size) += entry->proto.size();
+    if (entry->irreplaceable || outcome_.shapes_size <= settings_.room_for_shapes) {
+      proto.child(in_function ? function_field::value_info : graph_field::value_info, entry->proto);
+    }
+  }
+
+  /// The attribute that is written as an initializer, or null. A function cannot have any.
+  static const attribute* initializer_of(node member) {
+    const body scope = member.scope();
+    if (!scope.is_main() && !scope.parent()) return nullptr;
+    if (member.is<builtin_ops::constant>()) {
+      const attribute* value = member.find(builtin_ops::constant::value.name);
+      return value != nullptr && note_in<attribute_note>(value->notes).constant_field == 0 ? value : nullptr;
+    }
+    const attribute* sparse = member.find(sparse_value);
+    if (sparse != nullptr && note_in<attribute_note>(sparse->notes).is_sparse_initializer) return sparse;
+    return member.is<builtin_ops::parameter>() ? member.find(builtin_ops::parameter::default_value.name)
+                                               : nullptr;
+  }
+
+  void write_initializer(wire_message& proto, node member, const root& outermost) {
+    const attribute* held = initializer_of(member);
+    if (held == nullptr) return;
+    const error_context where([&] { return member; });
+    const std::string_view name = outermost.names[member.out()];
+    const tensor* value = std::get_if<tensor>(&held->value);
+    if (value == nullptr) {
+      proto.child(graph_field::sparse_initializer, write_sparse_initializer(*held, name));
+      return;
+    }
+    proto.child(graph_field::initializer, weights_.write(*value, name, tensor_note_in(held->notes)));
+    if (ir_version_ < ir_with_constants && member.is<builtin_ops::constant>()) {
+      proto.child(graph_field::input, declarations::input(member, name));
+    }
+  }
+
+  void write_nodes(wire_message& proto, field_number field, const std::vector<node>& members,
+                   root& outermost) {
+    node_names labels(members);
+    std::unordered_set<std::string_view> copies;
+    for (const node member : members) {
+      const error_context where([&] { return member; });
+      if (member.is<builtin_ops::result>()) {
+        const std::string_view source = outermost.names[member.operand(0)];
+        const std::string_view name = outermost.names[member];
+        if (source == name || !copies.insert(name).second) continue;
+        require_domain("", outermost);
+        wire_message copy;
+        copy.text(node_field::input, source)
+            .text(node_field::output, name)
+            .text(node_field::op_type, "Identity");
+        proto.child(field, copy);
+      } else if (!member.is<builtin_ops::parameter>() && initializer_of(member) == nullptr) {
+        proto.child(field, write_node(member, labels.claim(member.name()), outermost));
+      }
+    }
+  }
+
+  wire_message write_node(node member, std::string_view name, root& outermost) {
+    const bool constant = member.is<builtin_ops::constant>();
+    const op_id op = constant ? op_id{"", "Constant"} : member.op();
+    require_domain(op.domain, outermost);
+    wire_message proto;
+    for (const out_port& operand : member.operands()) proto.text(node_field::input, outermost.names[operand]);
+    for (const out_port& output : member.outputs()) proto.text(node_field::output, outermost.names[output]);
+    proto.text_if_any(node_field::name, name).text(node_field::op_type, op.name);
+    proto.text_if_any(node_field::domain, op.domain);
+    for (const attribute& setting : member.attributes()) {
+      if (const auto* reference = std::get_if<attribute_reference>(&setting.value)) {
+        outermost.referenced_attributes.insert(reference->name);
+      }
+      const auto* overload =
+          setting.name == overload_attribute ? std::get_if<std::string>(&setting.value) : nullptr;
+      if (overload != nullptr) {
+        proto.text(node_field::overload, *overload);
+      } else if (constant) {
+        const attribute form =
+            constant_form(member[builtin_ops::constant::value], setting.notes, member.scope().opset());
+        proto.child(node_field::attribute, write_attribute(form, weights_));
+      } else {
+        proto.child(node_field::attribute, write_attribute(setting, weights_));
+      }
+    }
+    write_bodies(proto, member, outermost);
+    // What describes another op, such as its sharding, may not hold for this one.
+    const auto& note = note_in<node_note>(member.notes());
+    if (note.op_hash == op.hash()) return proto.encoded(note.rest);
+    return proto.encoded(wire_view(note.rest).only({node_field::doc_string, node_field::metadata_props}));
+  }
+
+  /// Bodies that share a name are one attribute.
+  void write_bodies(wire_message& proto, node holder, root& outermost) {
+    const std::vector<body> bodies = holder.bodies();
+    for (const body first : bodies) {
+      if (holder.find_body(first.name()) != first) continue;
+      const auto& note = note_in<graph_note>(first.notes());
+      const bool list = note.in_list || std::ranges::count(bodies, first.name(), &body::name) > 1;
+      const field_number field = list ? attribute_field::graphs : attribute_field::g;
+      wire_message setting = attribute_head(first.name(), field);
+      for (const body nested : bodies) {
+        if (nested.name() == first.name()) setting.child(field, write_graph(nested, outermost));
+      }
+      proto.child(node_field::attribute, setting.encoded(note.attribute_rest));
+    }
+  }
+
+  const graph* whole_;
+  settings settings_;
+  const model_note* source_;
+  std::int64_t ir_version_;
+  tensor_writer weights_;
+  declarations types_;
+  outcome outcome_;
+};
+
+/// Keeps inferred shapes from swelling a model of many nodes and few weights. The allowance is such that
+/// reading the result and writing it again gives the same bytes.
+inline model_writer::outcome write_model(const graph& whole, model_writer::settings chosen) {
+  constexpr std::size_t allowance = 56'000;
+  constexpr std::size_t share = 12;
+  model_writer::outcome full = model_writer(whole, chosen).write();
+  if (full.shapes_size <= allowance) return full;
+  model_writer::settings bare = chosen;
+  bare.room_for_shapes = 0;
+  const model_writer::outcome least = model_writer(whole, bare).write();
+  const std::size_t in_source = note_in<model_note>(whole.main().notes()).value_info_size;
+  chosen.room_for_shapes = std::max(allowance + ((least.model.size() + least.external_data.size()) / share),
+                                    in_source - std::min(in_source, full.irreplaceable_size));
+  return full.shapes_size <= chosen.room_for_shapes ? full : model_writer(whole, chosen).write();
+}
+
+}  // namespace regraft::detail::onnx_io

@@ -1,0 +1,216 @@
+// The words, numbers and strings of ONNX's textual syntax.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "regraft/io/onnx/detail/schema.hpp"
+
+namespace regraft::detail::onnx_io {
+
+/// Indexed by `element_type`.
+inline constexpr auto element_names = std::to_array<std::string_view>(
+    {"undefined",      "float",      "uint8",          "int8",       "uint16",    "int16",
+     "int32",          "int64",      "string",         "bool",       "float16",   "double",
+     "uint32",         "uint64",     "complex64",      "complex128", "bfloat16",  "float8e4m3fn",
+     "float8e4m3fnuz", "float8e5m2", "float8e5m2fnuz", "uint4",      "int4",      "float4e2m1",
+     "float8e8m0",     "uint2",      "int2",           "float6e2m3", "float6e3m2"});
+
+inline std::optional<element_type> element_named(std::string_view word) {
+  const auto found = std::ranges::find(element_names, word);
+  if (found == element_names.end()) return std::nullopt;
+  return static_cast<element_type>(found - element_names.begin());
+}
+
+inline bool starts_type(std::string_view word) {
+  return element_named(word) || word == "seq" || word == "map" || word == "optional" ||
+         word == "sparse_tensor" || word == "opaque";
+}
+
+inline bool spells_number(std::string_view word) {
+  return same_but_for_case(word, "inf") || same_but_for_case(word, "infinity") ||
+         same_but_for_case(word, "nan");
+}
+
+inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+inline bool is_word_letter(char letter) {
+  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_' ||
+         is_digit(letter);
+}
+
+/// A keyword of the `<...>` block before a model or a function.
+struct header_key {
+  enum class form : std::uint8_t { integer, string, opsets, entries };
+
+  std::string_view name;
+  field_number field;
+  form value = form::string;
+};
+
+inline constexpr auto model_keys = std::to_array<header_key>({
+    {"ir_version", model_field::ir_version, header_key::form::integer},
+    {"opset_import", model_field::opset_import, header_key::form::opsets},
+    {"producer_name", model_field::producer_name},
+    {"producer_version", model_field::producer_version},
+    {"domain", model_field::domain},
+    {"model_version", model_field::model_version, header_key::form::integer},
+    {"doc_string", model_field::doc_string},
+    {"metadata_props", model_field::metadata_props, header_key::form::entries},
+});
+
+inline constexpr auto function_keys = std::to_array<header_key>({
+    {"domain", function_field::domain},
+    {"overload", function_field::overload},
+    {"opset_import", function_field::opset_import, header_key::form::opsets},
+    {"doc_string", function_field::doc_string},
+});
+
+/// Every member first passes over spaces and `#` comments. Copy the scanner to look further ahead.
+class text_scanner {
+ public:
+  explicit text_scanner(std::string_view text) : text_(text) {
+    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
+      fail("the text is UTF-16; save it as UTF-8");
+    if (text.starts_with("\xef\xbb\xbf")) text_.remove_prefix(3);
+  }
+
+  bool at_end() { return rest().empty(); }
+  char peek() { return at_end() ? '\0' : text_[position_]; }
+
+  bool accept(std::string_view symbol) {
+    if (!rest().starts_with(symbol)) return false;
+    position_ += symbol.size();
+    return true;
+  }
+
+  void expect(std::string_view symbol) {
+    if (!accept(symbol)) expected(message("'", symbol, "'"));
+  }
+
+  /// Reads items between commas, and then `close`.
+  template <class Item>
+  void list_until(std::string_view close, const Item& item) {
+    if (accept(close)) return;
+    do {
+      item();
+    } while (accept(","));
+    if (!accept(close)) expected(message("',' or '", close, "'"));
+  }
+
+  /// Empty if no word comes next. Unlike ONNX's own parser, this takes letters beyond ASCII.
+  std::string_view peek_word() {
+    const std::string_view ahead = rest();
+    if (is_digit(peek())) return {};
+    const auto continues = [](char letter) {
+      return is_word_letter(letter) || static_cast<unsigned char>(letter) >= 0x80;
+    };
+    return {ahead.begin(), std::ranges::find_if_not(ahead, continues)};
+  }
+
+  std::string_view word() {
+    const std::string_view found = peek_word();
+    position_ += found.size();
+    return found;
+  }
+
+  bool at_name() { return peek() == '"' || !peek_word().empty(); }
+
+  /// A word or a string.
+  std::string name() {
+    if (!at_name()) expected("a name");
+    return peek() == '"' ? string() : std::string(word());
+  }
+
+  std::string string() {
+    if (peek() != '"') expected("a string");
+    std::string value;
+    for (std::size_t next = position_ + 1; next < text_.size(); ++next) {
+      if (text_[next] == '"') {
+        position_ = next + 1;
+        return value;
+      }
+      // A line break is the same however the file was saved; a backslash keeps a carriage return.
+      if (text_.substr(next, 2) == "\r\n" || (text_[next] == '\\' && next + 1 < text_.size())) ++next;
+      value += text_[next];
+    }
+    refuse("the string never ends");
+  }
+
+  /// Whether the next number has no point and no exponent.
+  bool at_integer() {
+    const std::string_view digits = number_text();
+    return !digits.empty() && digits.find_first_not_of("-0123456789") == std::string_view::npos;
+  }
+
+  template <class T>
+  T number() {
+    const std::string_view digits = number_text();
+    const char* const last = digits.data() + digits.size();
+    T value{};
+    auto outcome = std::from_chars(digits.data(), last, value);
+    if constexpr (std::is_floating_point_v<T>) {
+      // A number too small for the type is rounded, as in ONNX's parser.
+      long double wide = 0;
+      if (outcome.ec == std::errc::result_out_of_range &&
+          std::from_chars(digits.data(), last, wide).ec == std::errc() && wide > -1 && wide < 1) {
+        value = static_cast<T>(wide);
+        outcome.ec = {};
+      }
+    }
+    if (outcome.ec == std::errc::result_out_of_range)
+      refuse(message("the number ", digits, " is out of range"));
+    if (outcome.ec != std::errc() || outcome.ptr != last)
+      expected(std::is_integral_v<T> ? "an integer" : "a number");
+    position_ += digits.size();
+    return value;
+  }
+
+  [[noreturn]] void expected(std::string_view what) {
+    constexpr std::size_t longest_quote = 40;
+    if (at_end()) refuse(message("expected ", what, ", but the text ends"));
+    const std::string_view token = !peek_word().empty() ? peek_word() : number_text();
+    refuse(message("expected ", what, ", not '",
+                   token.empty() ? rest().substr(0, 1) : token.substr(0, longest_quote), "'"));
+  }
+
+  [[noreturn]] void refuse(std::string_view cause) const {
+    const std::string_view before = text_.substr(0, position_);
+    const std::string_view line = before.substr(before.rfind('\n') + 1);
+    const auto starts_letter = [](char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80U; };
+    fail("line ", std::ranges::count(before, '\n') + 1, ", column ",
+         std::ranges::count_if(line, starts_letter) + 1, ": ", cause);
+  }
+
+ private:
+  std::string_view rest() {
+    for (;;) {
+      position_ = std::min(text_.find_first_not_of(" \t\n\v\f\r", position_), text_.size());
+      if (position_ == text_.size() || text_[position_] != '#') return text_.substr(position_);
+      position_ = text_.find_first_of("\r\n", position_);
+    }
+  }
+
+  std::string_view number_text() {
+    const std::string_view ahead = rest();
+    std::size_t size = ahead.starts_with('-') ? 1 : 0;
+    for (; size < ahead.size(); ++size) {
+      const bool in_exponent = size > 0 && (ahead[size - 1] == 'e' || ahead[size - 1] == 'E');
+      const bool sign = ahead[size] == '-' || ahead[size] == '+';
+      if (!is_word_letter(ahead[size]) && ahead[size] != '.' && !(sign && in_exponent)) break;
+    }
+    return ahead.substr(0, size);
+  }
+
+  std::string_view text_;
+  std::size_t position_ = 0;
+};
+
+}  // namespace regraft::detail::onnx_io
