@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <concepts>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -95,6 +96,12 @@ void for_each_node(const graph& whole, const Visit& visit) {
 /// Whether the node computes something, unlike a parameter, a constant or a result.
 inline bool is_operation(node subject) {
   return !subject.is<builtin_ops::parameter, builtin_ops::constant, builtin_ops::result>();
+}
+
+/// The `working_axis` of a node whose operands have `rank` axes, counted from the front.
+inline std::optional<std::size_t> axis_from_front(node subject, std::size_t rank) {
+  const auto axis = subject.working_axis();
+  return axis ? normalize_axis(*axis, rank) : std::nullopt;
 }
 
 /// Whether the op is `trait::pure`, and everything in its bodies too.

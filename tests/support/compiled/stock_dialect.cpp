@@ -1,3 +1,6 @@
+#include "regraft/dialects/caffe/shape_rules.hpp"
+#include "regraft/dialects/openvino/shape_rules.hpp"
+
 #include "support/dialects.hpp"
 
 const regraft::dialect& regraft::test::stock_dialect() {
@@ -5,6 +8,8 @@ const regraft::dialect& regraft::test::stock_dialect() {
     dialect ops;
     add_onnx_shapes(ops);
     add_onnx_values(ops);
+    add_caffe_shape_rules(ops);
+    add_openvino_shape_rules(ops);
     return ops;
   }();
   return table;

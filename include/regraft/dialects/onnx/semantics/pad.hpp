@@ -33,6 +33,16 @@ inline std::optional<std::vector<padding>> pad_amounts(const op_view& op) {
   return all;
 }
 
+/// The amounts before each axis, then those after each, if all are numbers.
+inline std::optional<ints> constant_pads(const op_view& op) {
+  const auto amounts = pad_amounts(op);
+  if (!amounts) return std::nullopt;
+  dims listed;
+  for (const padding& axis : *amounts) listed.push_back(axis.before);
+  for (const padding& axis : *amounts) listed.push_back(axis.after);
+  return to_ints(listed);
+}
+
 /// The one element, of its input's type, that a Pad in constant mode fills with. Null if it is unknown.
 inline tensor pad_fill(const op_view& op) {
   if (op.has_input(2)) {

@@ -1,0 +1,63 @@
+// The shape rules of OpenVINO's operations.
+#pragma once
+
+#include <algorithm>
+
+#include "regraft/core/inference.hpp"
+#include "regraft/dialects/openvino/ops.hpp"
+
+namespace regraft {
+namespace detail {
+
+inline void infer_openvino_split(inference& op) {
+  const shape& sizes = op.input(0).shape;
+  const auto given = op.input(1).integers();
+  const auto axis =
+      given && given->size() == 1 ? normalize_axis(given->front(), sizes.sizes().size()) : std::nullopt;
+  dims lengths(op.output_count());
+  if (axis && op.subject().is<openvino_ops::split>()) {
+    std::ranges::fill(lengths, floor_div(sizes[*axis], lengths.size()));
+  } else if (const auto listed = op.input(2).integers(); axis && listed) {
+    if (listed->size() != lengths.size())
+      return op.contradiction("the lengths ", *listed, " are not one for each output");
+    dim rest = sizes[*axis];
+    for (const std::int64_t length : *listed) rest = rest - std::max<std::int64_t>(length, 0);
+    if (provably_less(rest, 0)) return op.contradiction("the lengths ", *listed, " exceed ", sizes[*axis]);
+    std::ranges::transform(*listed, lengths.begin(),
+                           [&](std::int64_t length) { return length < 0 ? rest : length; });
+  }
+  for (std::size_t index = 0; index < lengths.size(); ++index) {
+    dims part = sizes.sizes();
+    if (axis) part[*axis] = lengths[index];
+    op.output(index) = tensor_type(op.input(0).element, axis ? shape(part) : shape());
+  }
+}
+
+inline void infer_openvino_pad(inference& op) {
+  dims sizes = op.input(0).shape.sizes();
+  const dims before = op.input(1).elements().value_or(dims(sizes.size()));
+  const dims after = op.input(2).elements().value_or(dims(sizes.size()));
+  op.output() = tensor_type(op.input(0).element);
+  if (!op.input(0).shape.has_rank()) return;
+  if (before.size() != sizes.size() || after.size() != sizes.size())
+    return op.contradiction("the pads are not one for each axis");
+  for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+    sizes[axis] += before[axis] + after[axis];
+    if (provably_less(sizes[axis], 0))
+      return op.contradiction("the pads remove more than axis ", axis, " has");
+  }
+  op.output().shape = sizes;
+}
+
+}  // namespace detail
+
+inline void add_openvino_shape_rules(dialect& ops) {
+  ops.infer<openvino_ops::split, openvino_ops::variadic_split>(detail::infer_openvino_split);
+  ops.infer<openvino_ops::pad>(detail::infer_openvino_pad);
+  ops.infer<openvino_ops::rank>([](inference& op) {
+    op.output() = tensor_type(element_type::i64, shape::scalar());
+    if (op.input(0).shape.has_rank()) op.output().set_elements({op.input(0).shape.rank()});
+  });
+}
+
+}  // namespace regraft
