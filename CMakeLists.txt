@@ -26,6 +26,10 @@ if(REGRAFT_BUILD_EXAMPLES OR REGRAFT_BUILD_TESTS)
   set(CMAKE_CXX_EXTENSIONS OFF)
 endif()
 
+if(REGRAFT_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+
 if(REGRAFT_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,14 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+
+# The heavy headers, each compiled once. An edit to the command, or to a pass of one's own, leaves them alone.
+file(GLOB stock_sources CONFIGURE_DEPENDS command/stock/*.cpp)
+add_library(regraft_stock STATIC ${stock_sources})
+target_include_directories(regraft_stock PUBLIC command)
+target_link_libraries(regraft_stock PUBLIC regraft_strict)
+
+file(GLOB command_sources CONFIGURE_DEPENDS command/*.cpp)
+add_executable(regraft_command ${command_sources})
+target_link_libraries(regraft_command PRIVATE regraft_stock CLI11::CLI11 fmt::fmt)
+target_compile_definitions(regraft_command PRIVATE REGRAFT_VERSION="${PROJECT_VERSION}")
+set_target_properties(regraft_command PROPERTIES OUTPUT_NAME regraft RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

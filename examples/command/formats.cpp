@@ -1,0 +1,37 @@
+#include "formats.hpp"
+
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include "regraft/io/onnx/read.hpp"
+#include "regraft/io/onnx/write.hpp"
+
+#include "stock.hpp"
+
+namespace command {
+namespace {
+
+std::string extension_of(const std::filesystem::path& file) {
+  return boost::algorithm::to_lower_copy(file.extension().string(), std::locale::classic());
+}
+
+bool is_onnx(const std::filesystem::path& file) {
+  return extension_of(file) == ".onnx" || extension_of(file) == ".onnxtxt";
+}
+
+}  // namespace
+
+regraft::graph read_model(const request& asked) {
+  if (!is_onnx(asked.input)) regraft::fail(asked.input.string(), ": the extension must be .onnx or .onnxtxt");
+  return regraft::read_onnx(asked.input, stock::dialect());
+}
+
+std::string target_of(const request& asked) {
+  if (asked.output.empty() || is_onnx(asked.output)) return "onnx";
+  regraft::fail(asked.output.string(), ": the extension must be .onnx or .onnxtxt");
+}
+
+void write_model(const regraft::graph& model, const request& asked) {
+  regraft::write_onnx(model, asked.output);
+}
+
+}  // namespace command

@@ -1,0 +1,49 @@
+// The regraft command: a complete converter, made of the library's public headers alone.
+
+#include <cstdio>
+#include <exception>
+
+#include <fmt/core.h>
+
+#include "regraft/core/interface.hpp"
+
+#include "formats.hpp"
+#include "request.hpp"
+#include "stock.hpp"
+#include "summary.hpp"
+
+namespace command {
+namespace {
+
+regraft::report transform(regraft::graph& model, const request& asked) {
+  const regraft::error_context where([&] { return asked.input.string(); });
+  regraft::cut(model, asked.cut_inputs, asked.cut_outputs);
+  for (const auto& [name, size] : asked.sizes) regraft::pin_size(model, name, size);
+  for (const auto& [name, extents] : asked.input_shapes) regraft::pin_shape(model, name, extents);
+  return stock::pipeline().run(model, asked.run);
+}
+
+void convert(request asked) {
+  asked.run.target = target_of(asked);
+  regraft::graph model = read_model(asked);
+  const op_counts before = count_ops(model);
+  const regraft::report done = transform(model, asked);
+  if (!asked.output.empty()) write_model(model, asked);
+  print_summary(before, model, done);
+}
+
+}  // namespace
+}  // namespace command
+
+int main(int argc, char** argv) {
+  try {
+    const auto parsed = command::parse_request(argc, argv);
+    if (const int* status = std::get_if<int>(&parsed)) return *status;
+    const auto& asked = std::get<command::request>(parsed);
+    asked.list_passes ? command::print_passes(stock::pipeline()) : command::convert(asked);
+    return 0;
+  } catch (const std::exception& failure) {
+    fmt::print(stderr, "regraft: {}\n", regraft::printable(failure.what()));
+    return 1;
+  }
+}

@@ -1,0 +1,31 @@
+// What the command line asks for.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "regraft/rewrite/run_options.hpp"
+
+namespace command {
+
+struct request {
+  std::filesystem::path input;
+  /// Empty to write nothing.
+  std::filesystem::path output;
+  bool list_passes = false;
+  regraft::run_options run;
+
+  std::vector<std::pair<std::string, regraft::ints>> input_shapes;
+  std::vector<std::pair<std::string, std::int64_t>> sizes;
+  std::vector<std::string> cut_inputs;
+  std::vector<std::string> cut_outputs;
+};
+
+/// The request, or the exit status if there is nothing more to do, as after `--help`.
+std::variant<request, int> parse_request(int argc, char** argv);
+
+}  // namespace command
