@@ -41,11 +41,22 @@ TEST_CASE_METHOD(symbols, "bounds prove what they can") {
   CHECK_FALSE(min(seq, 512) == seq);
 }
 
+TEST_CASE_METHOD(symbols, "minima and maxima have one form") {
+  CHECK(min(seq, 3) + max(seq - 3, 0) == seq);
+  CHECK(min(seq + 1, past + 1) == min(past, seq) + 1);
+  CHECK(min(seq * 2, 6) == min(seq, 3) * 2);
+  CHECK(min(min(seq, 512), 256) == min(seq, 256));
+  CHECK(max(max(seq - 1, 0) - 1, 0) == max(seq - 2, 0));
+  CHECK(provably_nonnegative(max(seq - 3, 0) * max(past - 1, 0) * batch));
+}
+
 TEST_CASE_METHOD(symbols, "either side of a broadcast may be 1") {
   CHECK(broadcast(seq, 5) == 5);
   CHECK_FALSE(broadcast(seq, past) == seq);
   CHECK(broadcast(broadcast(seq, past), past) == broadcast(past, seq));
   CHECK(broadcast(min(seq, 512), seq) == seq);
+  CHECK(broadcast(past + seq, min(past + seq + 1, 512) - 1) == past + seq);
+  CHECK_FALSE(broadcast(seq, min(seq, past)) == seq);
   CHECK(to_string(broadcast(shape{seq, 1}, shape{batch, 1, 3})) == "[batch, seq, 3]");
 }
 

@@ -137,7 +137,6 @@ inline std::string spelling(const atom& factor) {
   switch (factor.kind) {
     case atom_kind::floor_div: return message("(", operand(factor.left), "//", operand(factor.right), ")");
     case atom_kind::min: return call("min");
-    case atom_kind::max: return call("max");
     case atom_kind::broadcast: return call("broadcast");
     default: return factor.name;
   }

@@ -4,73 +4,17 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
+#include <cstdlib>
 #include <numeric>
 #include <optional>
 #include <string_view>
 #include <utility>
 
+#include "regraft/core/detail/sign_proofs.hpp"
 #include "regraft/core/dim.hpp"
 
 namespace regraft {
 namespace detail {
-
-/// `terms` with `value` for each top-level occurrence of `old`.
-inline dim with_atom_as(const polynomial& terms, const atom_ptr& old, const dim& value) {
-  dim sum = 0;
-  for (const term& part : terms) {
-    dim product = part.coefficient;
-    for (const atom_ptr& factor : part.factors)
-      product *= std::is_eq(compare(factor, old)) ? value : dim::of(factor);
-    sum += product;
-  }
-  return sum;
-}
-
-inline bool is_nonnegative(const dim& size, int& budget);
-
-/// Tries to prove `terms >= 0` by replacing one compound atom of `part` with what bounds it.
-inline bool is_nonnegative_by_cases(const polynomial& terms, const term& part, const atom_ptr& factor,
-                                    int& budget) {
-  const dim left = dim::of(factor->left);
-  const dim right = dim::of(factor->right);
-  const bool linear = part.factors.size() == 1;
-  const dim rest = dim::of(terms) - dim::of(polynomial{part});
-  if (factor->kind == atom_kind::floor_div) {
-    if (!linear || !right.is_constant()) return false;
-    const dim scaled_bound = part.coefficient > 0 ? left - right + 1 : left;
-    return is_nonnegative((rest * right) + (scaled_bound * part.coefficient), budget);
-  }
-  const bool either_suffices =
-      linear && factor->kind == (part.coefficient > 0 ? atom_kind::max : atom_kind::min);
-  if (either_suffices) {
-    return is_nonnegative(rest + (left * part.coefficient), budget) ||
-           is_nonnegative(rest + (right * part.coefficient), budget);
-  }
-  return is_nonnegative(with_atom_as(terms, factor, left), budget) &&
-         is_nonnegative(with_atom_as(terms, factor, right), budget);
-}
-
-inline bool is_nonnegative(const dim& size, int& budget) {
-  const interval range = size.range();
-  if (range.least >= 0) return true;
-  if (!size.is_known() || range.most < 0 || --budget < 0) return false;
-  const polynomial terms = size.terms();
-  for (const term& part : terms) {
-    for (const atom_ptr& factor : part.factors) {
-      if (factor->kind > atom_kind::fresh && is_nonnegative_by_cases(terms, part, factor, budget))
-        return true;
-    }
-  }
-  // `batch*seq - seq` shows its sign once `batch` is written as 1 + something.
-  for (const term& part : terms) {
-    for (const atom_ptr& factor : part.factors) {
-      if (part.factors.size() < 2 || factor->kind != atom_kind::symbol || factor->range.least <= 0) continue;
-      return is_nonnegative(with_atom_as(terms, factor, dim::symbol(factor->name) + factor->range.least),
-                            budget);
-    }
-  }
-  return false;
-}
 
 inline dim compound(atom_kind kind, const dim& a, const dim& b, interval range) {
   atom made{.kind = kind, .left = a.terms(), .right = b.terms(), .range = range};
@@ -79,11 +23,6 @@ inline dim compound(atom_kind kind, const dim& a, const dim& b, interval range) 
   made.depth = std::max(a.fresh_depth(), b.fresh_depth());
   made.weight = 1 + weight_of(made.left) + weight_of(made.right);
   return dim::of(std::move(made));
-}
-
-/// `divisor` is positive.
-constexpr std::int64_t floor_quotient(std::int64_t dividend, std::int64_t divisor) {
-  return (dividend / divisor) - (dividend % divisor < 0 ? 1 : 0);
 }
 
 /// Takes out every whole multiple, so that equal quotients have one form. `divisor` is positive.
@@ -176,42 +115,105 @@ inline dim ceil_div(const dim& a, const dim& b) { return -floor_div(-a, b); }
 /// The remainder with the sign of `b`, as in Python.
 inline dim floor_mod(const dim& a, const dim& b) { return a - (floor_div(a, b) * b); }
 
+namespace detail {
+
+inline dim negative_part(const dim& size);
+
+/// `min(size, 0)`, where `size` adds a minimum of which one side cannot make it negative.
+inline dim negative_part_of_one_side(const dim& size) {
+  for (const term& part : size.terms()) {
+    if (part.coefficient < 0 || part.factors.size() != 1 || part.factors[0]->kind != atom_kind::min) continue;
+    const dim rest = size - dim::of(polynomial{part});
+    const dim left = rest + (dim::of(part.factors[0]->left) * part.coefficient);
+    const dim right = rest + (dim::of(part.factors[0]->right) * part.coefficient);
+    if (provably_nonnegative(left)) return negative_part(right);
+    if (provably_nonnegative(right)) return negative_part(left);
+  }
+  return {};
+}
+
+/// `min(size, 0)`. The sides of the minimum share no term and no divisor, so equal ones have one form.
+inline dim negative_part(const dim& size) {
+  if (!size.is_known() || provably_at_most(size, 0)) return size;
+  if (provably_nonnegative(size)) return 0;
+  if (dim simpler = negative_part_of_one_side(size); simpler.is_known()) return simpler;
+  if (const dim simpler = negative_part_of_one_side(-size); simpler.is_known()) return size + simpler;
+  std::int64_t common = 0;
+  for (const term& part : size.terms()) {
+    if (part.coefficient == interval::lowest) return {};
+    common = std::gcd(common, part.coefficient);
+  }
+  polynomial added;
+  polynomial taken;
+  for (const term& part : size.terms())
+    (part.coefficient > 0 ? added : taken).push_back({std::abs(part.coefficient / common), part.factors});
+  const dim a = dim::of(std::move(added));
+  const dim b = dim::of(std::move(taken));
+  const interval range{std::min(a.range().least, b.range().least), std::min(a.range().most, b.range().most)};
+  return (compound(atom_kind::min, a, b, range) - b) * common;
+}
+
+}  // namespace detail
+
 inline dim min(const dim& a, const dim& b) {
-  if (!a.is_known() || !b.is_known()) return {};
   if (provably_at_most(a, b)) return a;
   if (provably_at_most(b, a)) return b;
-  return detail::compound(
-      detail::atom_kind::min, a, b,
-      {std::min(a.range().least, b.range().least), std::min(a.range().most, b.range().most)});
+  return b + detail::negative_part(a - b);
 }
 
+/// Spelled with `min`, so that the pieces of a cut add up to the whole.
 inline dim max(const dim& a, const dim& b) {
-  if (!a.is_known() || !b.is_known()) return {};
   if (provably_at_most(a, b)) return b;
   if (provably_at_most(b, a)) return a;
-  return detail::compound(
-      detail::atom_kind::max, a, b,
-      {std::max(a.range().least, b.range().least), std::max(a.range().most, b.range().most)});
+  return a - detail::negative_part(a - b);
 }
 
+inline dim broadcast(const dim& a, const dim& b);
+
 namespace detail {
+
+/// `size` with `replace(atom)` in place of each atom, at any depth, for which that gives a value.
+template <std::invocable<const atom_ptr&> Replace>
+dim rewritten(const dim& size, const Replace& replace) {
+  if (!size.is_known() || size.is_constant()) return size;
+  const auto replaced = [&](const atom_ptr& factor) -> dim {
+    if (const std::optional<dim> given = replace(factor)) return *given;
+    if (factor->kind <= atom_kind::fresh) return dim::of(factor);
+    const dim left = rewritten(dim::of(factor->left), replace);
+    const dim right = rewritten(dim::of(factor->right), replace);
+    if (factor->kind == atom_kind::floor_div) return floor_div(left, right);
+    return factor->kind == atom_kind::min ? min(left, right) : broadcast(left, right);
+  };
+  dim sum = 0;
+  for (const term& part : size.terms()) {
+    dim product = part.coefficient;
+    for (const atom_ptr& factor : part.factors) product *= replaced(factor);
+    sum += product;
+  }
+  return sum;
+}
 
 /// Whether broadcasting the size `a` with the size `b` must give `a`, because `b` is 1 wherever `a` is.
 inline bool absorbs(const dim& a, const dim& b) {
   if (a == b || b == 1 || provably_different(a, 1)) return true;
+  if (!b.is_known() || b.is_constant()) return false;
   if (const atom* joined = b.sole_atom(); joined != nullptr && joined->kind == atom_kind::broadcast) {
     if (absorbs(a, dim::of(joined->left)) && absorbs(a, dim::of(joined->right))) return true;
   }
   if (const atom* joined = a.sole_atom(); joined != nullptr && joined->kind == atom_kind::broadcast) {
-    return absorbs(dim::of(joined->left), b) || absorbs(dim::of(joined->right), b);
-  }
-  if (const atom* least = b.sole_atom(); least != nullptr && least->kind == atom_kind::min) {
-    const dim left = dim::of(least->left);
-    const dim right = dim::of(least->right);
-    if ((a == left && provably_positive(right)) || (a == right && provably_positive(left))) return true;
+    if (absorbs(dim::of(joined->left), b) || absorbs(dim::of(joined->right), b)) return true;
   }
   // A size that divides 1 is 1.
-  return !b.is_constant() && exact_div(a, b).is_known();
+  if (exact_div(a, b).is_known()) return true;
+  // Solve `a == 1` for one atom, and see what becomes of `b`. Rewriting a broadcast would come back here.
+  return std::ranges::any_of(a.terms(), [&](const term& part) {
+    if (part.coefficient != 1 || part.factors.size() != 1) return false;
+    const dim solution = dim::of(part.factors[0]) + 1 - a;
+    return 1 == rewritten(b, [&](const atom_ptr& factor) -> std::optional<dim> {
+             if (std::is_eq(compare(factor, part.factors[0]))) return solution;
+             return factor->kind == atom_kind::broadcast ? std::optional(dim::of(factor)) : std::nullopt;
+           });
+  });
 }
 
 }  // namespace detail
@@ -230,24 +232,10 @@ inline dim broadcast(const dim& a, const dim& b) {
 /// `size` with `lookup(name)` in place of each named symbol for which that gives a value.
 template <std::invocable<std::string_view> Lookup>
 dim substitute(const dim& size, const Lookup& lookup) {
-  if (!size.is_known() || size.is_constant()) return size;
-  const auto replaced = [&](const detail::atom_ptr& factor) -> dim {
-    using enum detail::atom_kind;
-    if (factor->kind == fresh) return dim::of(factor);
-    if (factor->kind == symbol) return std::optional<dim>(lookup(factor->name)).value_or(dim::of(factor));
-    const dim left = substitute(dim::of(factor->left), lookup);
-    const dim right = substitute(dim::of(factor->right), lookup);
-    if (factor->kind == floor_div) return regraft::floor_div(left, right);
-    if (factor->kind == broadcast) return regraft::broadcast(left, right);
-    return factor->kind == min ? regraft::min(left, right) : regraft::max(left, right);
-  };
-  dim sum = 0;
-  for (const detail::term& part : size.terms()) {
-    dim product = part.coefficient;
-    for (const detail::atom_ptr& factor : part.factors) product *= replaced(factor);
-    sum += product;
-  }
-  return sum;
+  return detail::rewritten(size, [&](const detail::atom_ptr& factor) {
+    return factor->kind == detail::atom_kind::symbol ? std::optional<dim>(lookup(factor->name))
+                                                     : std::nullopt;
+  });
 }
 
 }  // namespace regraft

@@ -38,7 +38,7 @@ struct interval {
   std::int64_t most = highest;
 };
 
-enum class atom_kind : std::uint8_t { symbol, fresh, floor_div, min, max, broadcast };
+enum class atom_kind : std::uint8_t { symbol, fresh, floor_div, min, broadcast };
 
 struct atom {
   atom_kind kind = atom_kind::symbol;
