@@ -28,3 +28,8 @@ foreach(source IN LISTS sources)
   endif()
   target_sources(${program} PRIVATE ${source})
 endforeach()
+
+# For checks/inferred_dims.py, and built only on request.
+add_executable(print_facts EXCLUDE_FROM_ALL checks/print_facts.cpp)
+target_link_libraries(print_facts PRIVATE test_support)
+target_precompile_headers(print_facts REUSE_FROM test_prelude)
