@@ -3,11 +3,20 @@
 
 #include "regraft/dialects/onnx/evaluation/activations.hpp"
 #include "regraft/dialects/onnx/evaluation/arithmetic.hpp"
+#include "regraft/dialects/onnx/evaluation/attention.hpp"
+#include "regraft/dialects/onnx/evaluation/einsum.hpp"
 #include "regraft/dialects/onnx/evaluation/generators.hpp"
 #include "regraft/dialects/onnx/evaluation/indexing.hpp"
+#include "regraft/dialects/onnx/evaluation/losses.hpp"
 #include "regraft/dialects/onnx/evaluation/movement.hpp"
+#include "regraft/dialects/onnx/evaluation/normalization.hpp"
 #include "regraft/dialects/onnx/evaluation/ordering.hpp"
+#include "regraft/dialects/onnx/evaluation/products.hpp"
+#include "regraft/dialects/onnx/evaluation/quantization.hpp"
+#include "regraft/dialects/onnx/evaluation/recurrent.hpp"
 #include "regraft/dialects/onnx/evaluation/reductions.hpp"
+#include "regraft/dialects/onnx/evaluation/resize.hpp"
+#include "regraft/dialects/onnx/evaluation/windows.hpp"
 
 namespace regraft {
 
@@ -15,14 +24,23 @@ inline void add_onnx_evaluators(dialect& ops) {
   using namespace detail::evaluators;
   add_activations(ops);
   add_arithmetic(ops);
+  add_attention(ops);
   add_casts(ops);
+  add_einsum(ops);
   add_functions(ops);
   add_generators(ops);
   add_indexing(ops);
   add_logic(ops);
+  add_losses(ops);
   add_movement(ops);
+  add_normalization(ops);
   add_ordering(ops);
+  add_products(ops);
+  add_quantization(ops);
+  add_recurrent(ops);
   add_reductions(ops);
+  add_resize(ops);
+  add_windows(ops);
 }
 
 }  // namespace regraft

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "regraft/dialects/onnx/semantics/axes.hpp"
+#include "regraft/dialects/onnx/semantics/einsum.hpp"
 #include "regraft/dialects/onnx/semantics/pad.hpp"
 #include "regraft/dialects/onnx/semantics/slice.hpp"
 #include "regraft/dialects/onnx/semantics/window.hpp"
