@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "regraft/io/onnx/detail/elements.hpp"
-#include "regraft/io/onnx/detail/text_scanner.hpp"
+#include "regraft/io/onnx/detail/text_keywords.hpp"
 #include "regraft/io/onnx/detail/types.hpp"
 
 namespace regraft::detail::onnx_io {

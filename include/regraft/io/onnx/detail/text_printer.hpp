@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "regraft/io/onnx/detail/tensor_reader.hpp"
-#include "regraft/io/onnx/detail/text_scanner.hpp"
+#include "regraft/io/onnx/detail/text_keywords.hpp"
 
 namespace regraft::detail::onnx_io::printing {
 

@@ -1,43 +1,16 @@
-// The words, numbers and strings of ONNX's textual syntax.
+// The words, numbers and strings of the textual formats, with errors that give line and column.
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cstddef>
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
 
-#include "regraft/io/onnx/detail/schema.hpp"
+#include "regraft/core/error.hpp"
 
-namespace regraft::detail::onnx_io {
-
-/// Indexed by `element_type`.
-inline constexpr auto element_names = std::to_array<std::string_view>(
-    {"undefined",      "float",      "uint8",          "int8",       "uint16",    "int16",
-     "int32",          "int64",      "string",         "bool",       "float16",   "double",
-     "uint32",         "uint64",     "complex64",      "complex128", "bfloat16",  "float8e4m3fn",
-     "float8e4m3fnuz", "float8e5m2", "float8e5m2fnuz", "uint4",      "int4",      "float4e2m1",
-     "float8e8m0",     "uint2",      "int2",           "float6e2m3", "float6e3m2"});
-
-inline std::optional<element_type> element_named(std::string_view word) {
-  const auto found = std::ranges::find(element_names, word);
-  if (found == element_names.end()) return std::nullopt;
-  return static_cast<element_type>(found - element_names.begin());
-}
-
-inline bool starts_type(std::string_view word) {
-  return element_named(word) || word == "seq" || word == "map" || word == "optional" ||
-         word == "sparse_tensor" || word == "opaque";
-}
-
-inline bool spells_number(std::string_view word) {
-  return same_but_for_case(word, "inf") || same_but_for_case(word, "infinity") ||
-         same_but_for_case(word, "nan");
-}
+namespace regraft::detail {
 
 inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
@@ -45,33 +18,6 @@ inline bool is_word_letter(char letter) {
   return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_' ||
          is_digit(letter);
 }
-
-/// A keyword of the `<...>` block before a model or a function.
-struct header_key {
-  enum class form : std::uint8_t { integer, string, opsets, entries };
-
-  std::string_view name;
-  field_number field;
-  form value = form::string;
-};
-
-inline constexpr auto model_keys = std::to_array<header_key>({
-    {"ir_version", model_field::ir_version, header_key::form::integer},
-    {"opset_import", model_field::opset_import, header_key::form::opsets},
-    {"producer_name", model_field::producer_name},
-    {"producer_version", model_field::producer_version},
-    {"domain", model_field::domain},
-    {"model_version", model_field::model_version, header_key::form::integer},
-    {"doc_string", model_field::doc_string},
-    {"metadata_props", model_field::metadata_props, header_key::form::entries},
-});
-
-inline constexpr auto function_keys = std::to_array<header_key>({
-    {"domain", function_field::domain},
-    {"overload", function_field::overload},
-    {"opset_import", function_field::opset_import, header_key::form::opsets},
-    {"doc_string", function_field::doc_string},
-});
 
 /// Every member first passes over spaces and `#` comments. Copy the scanner to look further ahead.
 class text_scanner {
@@ -189,7 +135,7 @@ class text_scanner {
          std::ranges::count_if(line, starts_letter) + 1, ": ", cause);
   }
 
- private:
+  /// The text that has not been read yet.
   std::string_view rest() {
     for (;;) {
       position_ = std::min(text_.find_first_not_of(" \t\n\v\f\r", position_), text_.size());
@@ -198,6 +144,7 @@ class text_scanner {
     }
   }
 
+  /// What comes next, as far as it may belong to a number.
   std::string_view number_text() {
     const std::string_view ahead = rest();
     std::size_t size = ahead.starts_with('-') ? 1 : 0;
@@ -209,8 +156,9 @@ class text_scanner {
     return ahead.substr(0, size);
   }
 
+ private:
   std::string_view text_;
   std::size_t position_ = 0;
 };
 
-}  // namespace regraft::detail::onnx_io
+}  // namespace regraft::detail
