@@ -1,0 +1,65 @@
+// Writes OpenVINO IR. It only serializes: the back passes must have run, with the target "openvino".
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "regraft/core/infer_shapes.hpp"
+#include "regraft/dialects/openvino/ops/movement.hpp"
+#include "regraft/io/detail/output_file.hpp"
+#include "regraft/io/openvino/detail/net_writer.hpp"
+
+namespace regraft {
+
+struct openvino_options {
+  /// 11 or 10.
+  int ir_version = 11;
+};
+
+namespace detail::openvino_io {
+
+/// Fails with one message for all ops that are not OpenVINO's, naming the first node of each.
+inline void require_lowered(body main) {
+  std::map<std::string, std::string> left;
+  for_each_node(main, [&](node member) {
+    const bool lowered = member.op().domain == openvino_ops::domain && !member.is<openvino_ops::rank>();
+    if (lowered || !is_operation(member)) return;
+    const auto* refusal = member.notes().find<lowering_refusal>();
+    left.try_emplace(to_string(member.op()),
+                     message(member, refusal != nullptr ? ": " + refusal->reason : ""));
+  });
+  std::string listed;
+  for (const auto& [op, example] : left)
+    listed += message(listed.empty() ? "" : "; ", op, " (at ", example, ")");
+  if (!left.empty()) fail("no lowering to OpenVINO IR for ", listed);
+}
+
+}  // namespace detail::openvino_io
+
+/// Writes `path`, and the weights beside it with the extension `.bin`. After an error neither is touched.
+/// The same graph gives the same bytes.
+inline void write_openvino(const graph& whole, const std::filesystem::path& path,
+                           const openvino_options& options = {}) {
+  using namespace detail::openvino_io;
+  if (options.ir_version != 10 && options.ir_version != 11)
+    fail("the IR version must be 10 or 11, not ", options.ir_version);
+  if (detail::has_extension(path, ".bin")) fail(path.string(), ": that is the name of the weights' file");
+  infer_shapes(whole);
+  require_lowered(whole.main());
+  weight_layout weights;
+  xml_element document;
+  xml_element& net =
+      add_child(document, "net", {{"name", "model"}, {"version", message(options.ir_version)}});
+  net_writer(whole.main(), weights).write_body(net, whole.main());
+
+  detail::output_file xml(path);
+  detail::output_file bin(std::filesystem::path(path).replace_extension(".bin"));
+  xml.write(to_xml(document));
+  weights.stream([&](byte_span bytes) { bin.write(bytes); });
+  xml.close();
+  bin.commit();
+  xml.commit();
+}
+
+}  // namespace regraft
