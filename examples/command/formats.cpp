@@ -4,6 +4,7 @@
 
 #include "regraft/io/onnx/read.hpp"
 #include "regraft/io/onnx/write.hpp"
+#include "regraft/io/openvino/write.hpp"
 
 #include "stock.hpp"
 
@@ -27,10 +28,12 @@ regraft::graph read_model(const request& asked) {
 
 std::string target_of(const request& asked) {
   if (asked.output.empty() || is_onnx(asked.output)) return "onnx";
-  regraft::fail(asked.output.string(), ": the extension must be .onnx or .onnxtxt");
+  if (extension_of(asked.output) == ".xml") return "openvino";
+  regraft::fail(asked.output.string(), ": the extension must be .onnx, .onnxtxt or .xml");
 }
 
 void write_model(const regraft::graph& model, const request& asked) {
+  if (target_of(asked) == "openvino") return regraft::write_openvino(model, asked.output, {asked.ir_version});
   regraft::write_onnx(model, asked.output);
 }
 

@@ -57,8 +57,11 @@ std::variant<request, int> parse_request(int argc, char** argv) {
   };
   app.set_version_flag("--version", "regraft " REGRAFT_VERSION);
   app.add_option("INPUT", input, "The model: .onnx or .onnxtxt")->type_name("FILE");
-  app.add_option("-o,--output", output, "Where to write: .onnx or .onnxtxt. Without it nothing is written")
+  app.add_option("-o,--output", output,
+                 "Where to write: .onnx, .onnxtxt, or .xml for OpenVINO IR. Without it nothing is written")
       ->type_name("FILE");
+  app.add_option("--ir-version", asked.ir_version, "The version of OpenVINO IR to write; 11 by default")
+      ->check(CLI::IsMember({10, 11}));
 
   app.option_defaults()->group("Passes");
   app.add_flag("--list-passes", asked.list_passes, "List the passes in the order in which they run");

@@ -16,6 +16,7 @@ struct request {
   std::filesystem::path input;
   /// Empty to write nothing.
   std::filesystem::path output;
+  int ir_version = 11;
   bool list_passes = false;
   regraft::run_options run;
 
