@@ -115,7 +115,7 @@ inline tensor shifted(evaluation& op) {
   return defined ? result : tensor();
 }
 
-/// An absent bound is the type's most extreme finite value, to which runtimes do clip an infinity.
+/// Implementations differ on whether an absent bound clips an infinity.
 inline tensor clipped(evaluation& op) {
   const element_type element = op.input(0).element();
   const auto bound = [&](std::size_t index, const attribute_key<onnx_ops::clip, float>& key) {

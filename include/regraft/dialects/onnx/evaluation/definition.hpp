@@ -26,11 +26,15 @@ inline bool deliver(evaluation& op, std::size_t index, tensor value) {
   return value && op.set_output(index, value);
 }
 
+inline bool is_usable(const tensor& input) {
+  return bit_width(input.element()) > 0 &&
+         is_manageable(input.extents(), input.size() > 0 ? most_elements : most_unbacked_elements);
+}
+
 inline bool has_usable_inputs(const evaluation& op, std::size_t required) {
   for (std::size_t index = 0; index < std::max(required, op.input_count()); ++index) {
     const tensor& input = op.input(index);
-    if (input ? bit_width(input.element()) == 0 || !is_manageable(input.extents()) : index < required)
-      return false;
+    if (input ? !is_usable(input) : index < required) return false;
   }
   return true;
 }

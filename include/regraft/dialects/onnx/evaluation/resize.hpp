@@ -143,7 +143,10 @@ inline tensor resized(const evaluation& op, const tensor& x, const resized_axis&
   const std::string_view mapping =
       op.opset() < 11 ? "asymmetric" : op[resize::coordinate_transformation_mode];
   const bool crops = mapping == "tf_crop_and_resize";
-  if (!x || (axis.scale == 1 && !crops)) return x;
+  if (!x) return {};
+  // ONNX Runtime does not crop an axis that keeps its size, and breaks this mapping's ties in its own way.
+  if (axis.scale == 1) return axis.crop_start == 0 && axis.crop_end == 1 ? x : tensor();
+  if (mapping == "half_pixel_symmetric" && op[resize::mode] == "nearest") return {};
   if (!std::isfinite(axis.scale) || axis.scale * static_cast<float>(axis.from) < 0.5F) return {};
   const std::string_view older_rounding = axis.scale < 1 ? "ceil" : "floor";
   const std::string_view rounding = op.opset() < 11 ? older_rounding : op[resize::nearest_mode];

@@ -23,10 +23,13 @@ using onnx_semantics::axis_list;
 /// No operand, result or intermediate may be larger, so sizes multiply without overflow.
 inline constexpr std::int64_t most_elements = std::int64_t{1} << 31;
 
+/// The limit for work whose size nothing in the file bears out, such as a loop over an empty tensor's rows.
+inline constexpr std::int64_t most_unbacked_elements = std::int64_t{1} << 24;
+
 /// An extent of 0 counts as 1, since loops still run over the others.
-inline bool is_manageable(ints extents) {
+inline bool is_manageable(ints extents, std::int64_t most = most_elements) {
   std::ranges::replace(extents, 0, 1);
-  return checked_product(extents).value_or(most_elements + 1) <= most_elements;
+  return checked_product(extents).value_or(most + 1) <= most;
 }
 
 inline std::size_t as_size(std::int64_t count) { return static_cast<std::size_t>(count); }

@@ -30,7 +30,8 @@ inline std::optional<window_taps> axis_taps(const onnx_semantics::window_axis& a
   const auto before = axis.pads.before.constant();
   const auto after = axis.pads.after.constant();
   const auto count = axis.output.constant();
-  if (!before || !after || !count || !is_manageable({axis.kernel, *count})) return std::nullopt;
+  if (!before || !after || !count || !is_manageable({axis.kernel, *count}, most_unbacked_elements))
+    return std::nullopt;
   window_taps taps{axis.kernel, *count, size, {}};
   for (std::int64_t k = 0; k < axis.kernel; ++k) {
     for (std::int64_t output = 0; output < *count; ++output) {
@@ -68,7 +69,8 @@ inline std::optional<window_taps> taps_of(const evaluation& op) {
   for (std::size_t axis = 0; axis < axes->size(); ++axis) {
     const auto next = axis_taps((*axes)[axis], op.input(0).extents()[axis + 2],
                                 op.subject().is<onnx_ops::conv_transpose>());
-    if (!next || !is_manageable({taps.kernel, taps.outputs, next->kernel, next->outputs}))
+    if (!next ||
+        !is_manageable({taps.kernel, taps.outputs, next->kernel, next->outputs}, most_unbacked_elements))
       return std::nullopt;
     taps = nested_taps(taps, *next);
   }
