@@ -43,6 +43,7 @@ inline bool run_checked(evaluation& op, std::size_t required, computation comput
   if (!has_usable_inputs(op, required) || !op.expected().shape.is_static()) return false;
   bool all_empty = true;
   for (std::size_t index = 0; index < op.output_count(); ++index) {
+    if (!op.expected(index).shape.is_static()) continue;
     const ints extents = result_extents(op, index);
     const element_type element = op.expected(index).element;
     if (!is_manageable(extents)) return false;

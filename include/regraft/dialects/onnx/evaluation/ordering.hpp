@@ -70,7 +70,7 @@ inline tensor top_k(evaluation& op) {
   const std::int64_t k = extents[*axis];
   const std::int64_t size = x.extents()[*axis];
   // Unsorted, the order is the runtime's choice.
-  if (k > size || (k > 1 && op[onnx_ops::top_k::sorted] == 0)) return {};
+  if (k < 1 || k > size || (k > 1 && op[onnx_ops::top_k::sorted] == 0)) return {};
   ints positions;
   const auto rank = [&](line<std::int64_t>& keys) {
     ints order = counting(size);

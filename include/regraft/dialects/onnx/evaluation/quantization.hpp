@@ -27,7 +27,7 @@ inline tensor quantization_parameter(const evaluation& op, std::size_t index, el
 
 /// Rounds, shifts and saturates. `steps` and `zero_point` are floats, and a NaN has no integer.
 inline tensor quantized(const tensor& steps, const tensor& zero_point, element_type element) {
-  if (!is_integer(element)) return {};
+  if (!is_integer(element) || bit_width(element) > 32) return {};
   const auto bounds = bounds_of<std::int64_t>(element);
   const auto place = [&](double step, double zero) {
     return std::clamp(std::rint(step) + zero, static_cast<double>(bounds.first),
