@@ -21,7 +21,7 @@ std::string operations_in(body scope) {
 }  // namespace
 
 graph parse(std::string_view text, int opset) {
-  const bool has_header = detail::onnx_io::text_scanner(text).peek() == '<';
+  const bool has_header = detail::text_scanner(text).peek() == '<';
   const std::string header = message("<ir_version: 10, opset_import: [\"\": ", opset, "]> ");
   return parse_onnx_text(message(has_header ? "" : header, text), stock_dialect());
 }
