@@ -52,13 +52,29 @@ class output_file {
 
   void commit() {
     close();
-    std::error_code problem;
-    std::filesystem::rename(draft_, path_, problem);
-    if (problem) refuse(problem.message());
+    move_into_place(draft_);
     draft_.clear();
   }
 
+  [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
+
+  /// For a closed draft that another file refers to: it stays, whatever happens, for the caller to remove.
+  /// On a file system without hard links it is moved after all.
+  void commit_keeping_draft() {
+    const std::filesystem::path kept = std::exchange(draft_, {});
+    const std::filesystem::path link = std::filesystem::path(kept) += ".link";
+    std::error_code no_link;
+    std::filesystem::create_hard_link(kept, link, no_link);
+    move_into_place(no_link ? kept : link);
+  }
+
  private:
+  void move_into_place(const std::filesystem::path& file) const {
+    std::error_code problem;
+    std::filesystem::rename(file, path_, problem);
+    if (problem) refuse(problem.message());
+  }
+
   [[noreturn]] void refuse(const std::string& cause) const {
     fail("cannot write ", path_.string(), ": ", cause);
   }

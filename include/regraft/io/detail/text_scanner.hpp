@@ -51,14 +51,11 @@ class text_scanner {
     if (!accept(close)) expected(message("',' or '", close, "'"));
   }
 
-  /// Empty if no word comes next. Unlike ONNX's own parser, this takes letters beyond ASCII.
+  /// Empty if no word comes next.
   std::string_view peek_word() {
     const std::string_view ahead = rest();
     if (is_digit(peek())) return {};
-    const auto continues = [](char letter) {
-      return is_word_letter(letter) || static_cast<unsigned char>(letter) >= 0x80;
-    };
-    return {ahead.begin(), std::ranges::find_if_not(ahead, continues)};
+    return {ahead.begin(), std::ranges::find_if_not(ahead, is_word_letter)};
   }
 
   std::string_view word() {
@@ -122,6 +119,8 @@ class text_scanner {
   [[noreturn]] void expected(std::string_view what) {
     constexpr std::size_t longest_quote = 40;
     if (at_end()) refuse(message("expected ", what, ", but the text ends"));
+    if (static_cast<unsigned char>(peek()) >= 0x80)
+      refuse("a character beyond ASCII may stand only within quotes");
     const std::string_view token = !peek_word().empty() ? peek_word() : number_text();
     refuse(message("expected ", what, ", not '",
                    token.empty() ? rest().substr(0, 1) : token.substr(0, longest_quote), "'"));

@@ -47,17 +47,32 @@ inline std::filesystem::path data_path_for(const std::filesystem::path& path, co
   }
 }
 
+/// Two files cannot be replaced at once. So that a kill never pairs a model with another's weights, `bridge`,
+/// a model that refers to the draft of the data file, stands at `path` while that file is replaced.
+inline void replace_both(output_file& model, output_file& data, const std::filesystem::path& path,
+                         const wire_message& bridge) {
+  const std::filesystem::path draft = data.draft();
+  output_file meanwhile(path);
+  bridge.stream([&](byte_span piece) { meanwhile.write(piece); });
+  meanwhile.commit();
+  data.commit_keeping_draft();
+  model.commit();
+  std::error_code ignored;
+  std::filesystem::remove(draft, ignored);
+}
+
 inline void write_binary(const graph& whole, const std::filesystem::path& path, const onnx_options& options) {
   const auto& source = note_in<model_note>(whole.main().notes());
   const std::filesystem::path data_path = data_path_for(path, source);
-  const auto encode = [&](bool external) {
-    return write_model(
-        whole, {.value_info = options.value_info, .location = external ? data_path.filename().string() : ""});
+  const auto encode = [&](const std::filesystem::path& data_file) {
+    return write_model(whole, {.value_info = options.value_info, .location = data_file.filename().string()});
   };
-  model_writer::outcome encoded = encode(options.external_data || !source.data_files.empty());
-  if (encoded.model.size() > longest_message) encoded = encode(true);
-  if (encoded.model.size() > longest_message)
+  model_writer::outcome encoded =
+      encode(options.external_data || !source.data_files.empty() ? data_path : "");
+  if (encoded.model.size() > longest_message) encoded = encode(data_path);
+  if (encoded.model.size() > longest_message) {
     fail("the model passes ONNX's limit of 2 GB even without its weights");
+  }
 
   std::uint64_t done = 0;
   const auto fill = [&](output_file& file, const wire_message& contents) {
@@ -70,11 +85,12 @@ inline void write_binary(const graph& whole, const std::filesystem::path& path, 
   };
   output_file model(path);
   fill(model, encoded.model);
-  if (encoded.external_data.size() > 0) {
-    output_file data(data_path);
-    fill(data, encoded.external_data);
-    data.commit();
-  }
+  if (encoded.external_data.size() == 0) return model.commit();
+  output_file data(data_path);
+  fill(data, encoded.external_data);
+  std::error_code ignored;
+  if (exists(data_path, ignored)) return replace_both(model, data, path, encode(data.draft()).model);
+  data.commit();
   model.commit();
 }
 

@@ -36,14 +36,17 @@ class declarations {
   }
 
   /// An input, or a constant that must be listed as one.
-  static wire_message input(node subject, std::string_view name) {
+  [[nodiscard]] wire_message input(node subject, std::string_view name) const {
     const value_type& type = subject.is<builtin_ops::parameter>() ? subject[builtin_ops::parameter::type]
                                                                   : subject.out().known().type();
-    return write_value(name, type, note_in<value_note>(subject.notes()).proto);
+    const bool derived = subject.is<builtin_ops::parameter>() && !subject.scope().is_main();
+    return write_value(name, derived ? trusted(type) : type, note_in<value_note>(subject.notes()).proto);
   }
 
   wire_message output(node result, std::string_view name) {
-    const value_type type = merged(writable(result.operand(0).known()), declared_output(result));
+    const value_type declared = declared_output(result);
+    const value_type type =
+        keeps_declaration(result) ? declared : merged(writable(result.operand(0).known()), declared);
     return write_value(name, type, note_in<value_note>(result.notes()).proto);
   }
 
@@ -106,6 +109,21 @@ class declarations {
     return trusted(result[builtin_ops::result::type]);
   }
 
+  /// A loop that runs no pass takes the shapes of its outputs from what its body declares.
+  [[nodiscard]] bool keeps_declaration(node result) const {
+    const body scope = result.scope();
+    if (!scope.parent() || scope.record().parameters.empty() || result.notes().find<value_note>() == nullptr)
+      return false;
+    const value_type declared = declared_output(result);
+    const value_type both = merged(result.operand(0).known(), declared);
+    const auto may_be_equal = [](const dim& a, const dim& b) {
+      return !a.is_constant() || !b.is_constant() || a == b;
+    };
+    return (declared.kind == value_kind::unknown || declared.kind == both.kind) &&
+           (declared.element == element_type::unknown || declared.element == both.element) &&
+           (!declared.shape.has_rank() || std::ranges::equal(declared.shape, both.shape, may_be_equal));
+  }
+
   void reserve_symbols(node member) {
     const auto reserve = [this](const shape& declared, const shape& inferred) {
       for (std::size_t axis = 0; axis < declared.sizes().size(); ++axis) {
@@ -116,7 +134,7 @@ class declarations {
     };
     if (member.is<builtin_ops::parameter>()) reserve(member[builtin_ops::parameter::type].shape, {});
     if (member.is<builtin_ops::result>() && member.operand(0)) {
-      reserve(declared_output(member).shape, member.operand(0).shape());
+      reserve(declared_output(member).shape, keeps_declaration(member) ? shape() : member.operand(0).shape());
     }
     for (const out_port& value : member.outputs()) {
       if (!value.shape().has_rank()) reserve(type_of_value(fitting_note(value)).shape, {});

@@ -79,6 +79,7 @@ class model_reader {
 
  private:
   void read_opsets(const std::vector<std::string_view>& imports, body scope) {
+    check_limit(imports.size(), most_entries, "opsets");
     for (const wire_view entry : imports) {
       const std::string_view domain = plain_domain(entry.text(opset_field::domain));
       const std::int64_t version = entry.integer(opset_field::version);
@@ -251,6 +252,7 @@ class model_reader {
     constexpr std::int64_t ir_with_opsets = 3;
     const op_id& op = fields.op;
     if (op.name.empty()) fail("the node has no op_type");
+    check_limit(fields.attributes.size(), most_entries, "attributes");
     if (op.domain == builtin_ops::constant::id.domain) fail("the domain '", op.domain, "' is reserved");
     if (op.domain.empty() && scope.is_main() && scope.opset() == 0 && model_.ir_version >= ir_with_opsets) {
       fail("the model has no opset_import for ONNX's own operators");

@@ -171,7 +171,7 @@ class model_writer {
     const std::string_view fallback_name = scope.is_main() ? "main" : scope.name();
     proto.text(graph_field::name, note.name.empty() ? fallback_name : note.name);
     for (const node input : scope.parameters()) {
-      proto.child(graph_field::input, declarations::input(input, outermost.names[input.out()]));
+      proto.child(graph_field::input, types_.input(input, outermost.names[input.out()]));
     }
     for (const node member : members) write_initializer(proto, member, outermost);
     std::unordered_set<std::string_view> outputs;
@@ -224,7 +224,7 @@ class model_writer {
     }
     proto.child(graph_field::initializer, weights_.write(*value, name, tensor_note_in(held->notes)));
     if (ir_version_ < ir_with_constants && member.is<builtin_ops::constant>()) {
-      proto.child(graph_field::input, declarations::input(member, name));
+      proto.child(graph_field::input, types_.input(member, name));
     }
   }
 

@@ -15,13 +15,15 @@ namespace regraft::detail::onnx_io {
 /// Of bodies within bodies, and of types within types.
 inline constexpr int most_nesting = 64;
 inline constexpr std::size_t most_axes = 256;
+/// The attributes of one node, and the opsets of one model or function.
+inline constexpr std::size_t most_entries = 4096;
 
 inline void check_nesting(int depth) {
   if (depth > most_nesting) fail("graphs or types are nested more than ", most_nesting, " deep");
 }
 
-inline void check_rank(std::size_t rank) {
-  if (rank > most_axes) fail("a shape has ", rank, " axes; the limit is ", most_axes);
+inline void check_limit(std::size_t count, std::size_t limit, std::string_view what) {
+  if (count > limit) fail("there are ", count, " ", what, "; the limit is ", limit);
 }
 
 /// Before this IR version, every initializer had to be listed as an input.

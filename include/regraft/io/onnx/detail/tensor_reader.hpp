@@ -41,7 +41,7 @@ class tensor_reader {
                                name, raw_data, double_data, uint64_data, external_data, data_location});
     const element_type element = read_element(proto, data_type);
     const ints extents = proto.integers(tensor_field::dims);
-    check_rank(extents.size());
+    check_limit(extents.size(), most_axes, "axes");
     if (element <= element_type::unknown) fail("the tensor has no element type");
     if (!checked_product(extents) || (bit_width(element) > 0 && !packed_size(element, extents))) {
       fail("a tensor cannot have the shape ", extents);

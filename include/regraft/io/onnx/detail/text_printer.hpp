@@ -117,12 +117,13 @@ inline std::string elements(const tensor& value) {
   }
 }
 
-inline std::string tensor_literal(wire_view proto) {
+inline std::string tensor_literal(wire_view proto, bool is_initializer) {
   tensor_note note;
   const tensor value = tensor_reader(lender_for({})).read(proto, note);
   std::string text(element(value.element()));
   if (value.rank() > 0) text += message("[", joined(value.extents(), std::identity(), ","), "]");
-  if (!note.name.empty()) text += message(" ", name(note.name), " =");
+  // In an attribute the name means nothing, and ONNX's parser takes none in quotes.
+  if (is_initializer || name(note.name) == note.name) text += message(" ", name(note.name), " =");
   return message(text, " {", elements(value), "}");
 }
 
@@ -135,12 +136,13 @@ inline std::string setting(wire_view proto, const std::string& indent) {
   if (proto.has(attribute_field::ref_attr_name))
     return message(head, "@", name(proto.text(attribute_field::ref_attr_name)));
   const auto nested = [&](wire_view inner) { return graph(inner, indent); };
+  const auto literal = [](wire_view inner) { return tensor_literal(inner, false); };
   std::string items;
   switch (kind.item_field != 0 ? kind.item_field : kind.field) {
     case attribute_field::i: items = joined(proto.integers(kind.field)); break;
     case attribute_field::f: items = joined(proto.floats(kind.field)); break;
     case attribute_field::s: items = joined(proto.texts(kind.field), string_literal); break;
-    case attribute_field::t: items = joined(proto.texts(kind.field), tensor_literal); break;
+    case attribute_field::t: items = joined(proto.texts(kind.field), literal); break;
     case attribute_field::tp: items = joined(proto.texts(kind.field), type); break;
     case attribute_field::g: items = joined(proto.texts(kind.field), nested); break;
     default: fail("the attribute ", label, " has no textual form");
@@ -182,7 +184,8 @@ inline std::string block(const strings& locals, const std::vector<std::string_vi
 inline std::string graph(wire_view proto, const std::string& indent) {
   if (proto.has(graph_field::sparse_initializer)) fail("sparse initializers have no textual form");
   strings locals;
-  for (const wire_view item : proto.texts(graph_field::initializer)) locals.push_back(tensor_literal(item));
+  for (const wire_view item : proto.texts(graph_field::initializer))
+    locals.push_back(tensor_literal(item, true));
   for (const wire_view item : proto.texts(graph_field::value_info)) locals.push_back(declaration(item));
   return message(name(proto.text(graph_field::name)), " (",
                  joined(proto.texts(graph_field::input), declaration), ") => (",

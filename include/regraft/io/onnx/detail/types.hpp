@@ -58,7 +58,7 @@ inline value_type read_type(wire_view proto) {
     dims sizes;
     for (const wire_view axis : wire_view(axes->text()).texts(shape_field::dim))
       sizes.push_back(read_dim(axis));
-    check_rank(sizes.size());
+    check_limit(sizes.size(), most_axes, "axes");
     type.shape = std::move(sizes);
   }
   return type;
