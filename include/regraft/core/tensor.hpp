@@ -37,6 +37,9 @@ class tensor_storage {
   /// Valid for as long as the storage lives.
   [[nodiscard]] virtual byte_span bytes() const = 0;
 
+  /// False if `bytes` would have to compute them.
+  [[nodiscard]] virtual bool is_at_hand() const { return true; }
+
   /// Hands over the bytes in order, in one or more pieces, without keeping them in memory.
   virtual void stream(const byte_sink& sink) const { sink(bytes()); }
 };
@@ -72,6 +75,7 @@ class deferred_storage final : public tensor_storage {
     if (!kept_) kept_ = computed();
     return *kept_;
   }
+  [[nodiscard]] bool is_at_hand() const override { return kept_.has_value(); }
   void stream(const byte_sink& sink) const override { kept_ ? sink(*kept_) : sink(computed()); }
 
  private:

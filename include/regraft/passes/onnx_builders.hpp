@@ -22,6 +22,13 @@ inline ints as_ints(const std::vector<std::size_t>& indices) {
   return numbers;
 }
 
+inline ints inverse_permutation(const std::vector<std::size_t>& order) {
+  ints inverse(order.size());
+  for (std::size_t axis = 0; axis < order.size(); ++axis)
+    inverse.at(order[axis]) = static_cast<std::int64_t>(axis);
+  return inverse;
+}
+
 /// `Op` is Squeeze, Unsqueeze or a Reduce op.
 template <op_type Op, class... Settings>
 out_port make_with_axes(rewriter& rw, const out_port& data, const ints& axes, Settings... settings) {

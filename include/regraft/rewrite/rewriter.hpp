@@ -43,7 +43,7 @@ class rewriter {
   /// Adds a node, infers it, and returns its output 0. Each argument is one of
   ///  - an operand: an `out_port` (null for an absent input) or a vector of them;
   ///  - a constant operand: a `tensor`, or `ints` for a vector of int64;
-  ///  - an attribute: `Op::key = value`, or an untyped `attribute`;
+  ///  - an attribute: `Op::key = value`, an untyped `attribute` or a vector of them;
   ///  - `outputs{n}`.
   /// If the body's opset lacks `Op`, the whole rewrite is refused.
   template <op_type Op, class... Arguments>
@@ -56,14 +56,16 @@ class rewriter {
     return {build(Op::id, parts), 0};
   }
 
-  /// Adds a node with the op, attributes and number of outputs of `model`, and the given arguments as for
-  /// `make`, whose attributes win. Bodies are not copied.
+  /// Adds a node with the op, name, annotations, attributes and number of outputs of `model`, and the given
+  /// arguments as for `make`, whose attributes win. Bodies are not copied.
   template <class... Arguments>
   out_port make_like(node model, Arguments&&... arguments) {
     recipe parts{.settings = {model.attributes().begin(), model.attributes().end()},
                  .output_count = model.output_count()};
     (add(parts, std::forward<Arguments>(arguments)), ...);
     const node made = build(model.op(), parts);
+    made.set_name(model.name());
+    made.set_notes(model.notes());
     for (const out_port& output : model.outputs()) {
       if (output.is_omitted() && output.index() < made.output_count()) made.out(output.index()).omit();
     }
@@ -146,6 +148,9 @@ class rewriter {
   void add(recipe& parts, tensor value) { add(parts, constant(std::move(value))); }
   void add(recipe& parts, const ints& values) { add(parts, make_tensor(values)); }
   static void add(recipe& parts, attribute setting) { parts.settings.push_back(std::move(setting)); }
+  static void add(recipe& parts, const std::vector<attribute>& settings) {
+    parts.settings.insert(parts.settings.end(), settings.begin(), settings.end());
+  }
   template <class Op>
   static void add(recipe& parts, attribute_of<Op> setting) {
     add(parts, std::move(setting.setting));

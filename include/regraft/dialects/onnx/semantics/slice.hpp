@@ -85,6 +85,34 @@ inline slice_range clamp(const slice_bounds& bounds, const dim& size) {
   return {first, ceil_div(max(first - max(end, -1), 0), stride), step};
 }
 
+/// Bounds with a step of 1. They are negative only where they count from the back of a dynamic axis.
+struct cut {
+  std::int64_t start = 0;
+  std::int64_t end = std::numeric_limits<std::int64_t>::max();
+
+  [[nodiscard]] bool is_whole() const { return start == 0 && end == cut().end; }
+};
+
+/// The cut of each axis of a Slice's input, if the bounds are numbers and the steps are 1.
+inline std::optional<std::vector<cut>> unit_step_cuts(const op_view& op) {
+  const shape& sizes = op.input(0).shape;
+  const auto entries = listed_bounds(op);
+  if (!entries || !sizes.has_rank()) return std::nullopt;
+  std::vector<cut> cuts(sizes.rank());
+  for (const slice_bounds& entry : *entries) {
+    const auto axis = normalize_axis(entry.axis, sizes.rank());
+    if (!axis || entry.step != 1 || !entry.start.is_constant() || !entry.end.is_constant())
+      return std::nullopt;
+    const slice_range range = clamp(entry, sizes[*axis]);
+    const dim end = range.first + range.count;
+    const bool fixed = sizes[*axis].is_constant() && end.is_constant();
+    cuts[*axis] = {fixed ? range.first.value() : entry.start.value(),
+                   fixed ? end.value() : entry.end.value()};
+    if (fixed && end == sizes[*axis]) cuts[*axis].end = cut().end;
+  }
+  return cuts;
+}
+
 /// What a Slice takes of each axis of its input, the untouched ones included.
 inline std::optional<std::vector<slice_range>> slice_ranges(const op_view& op) {
   const shape& sizes = op.input(0).shape;

@@ -1,0 +1,45 @@
+// The walk shared by the passes that replace a computation by an equal one that comes before it.
+#pragma once
+
+#include <cstddef>
+#include <unordered_map>
+#include <vector>
+
+#include "regraft/rewrite/pass.hpp"
+
+namespace regraft::detail {
+
+/// Offers each node of `scope` and of its bodies, producers first, to `reuse(node, table)`. The table holds
+/// what was recorded for earlier nodes of this body and of those around it, so reading it makes no cycle.
+template <class Entry>
+class earlier_values {
+ public:
+  template <class Reuse>
+  void walk(body scope, const Reuse& reuse) {
+    const std::size_t outer = keys_.size();
+    for (const node member : scope.nodes()) {
+      if (!member) continue;
+      for (const body nested : member.bodies()) walk(nested, reuse);
+      if (member) reuse(member, *this);
+    }
+    for (; keys_.size() > outer; keys_.pop_back()) table_[keys_.back()].pop_back();
+  }
+
+  /// The first entry under `key` that is still alive and passes `test`; otherwise records `entry`.
+  template <class Test>
+  Entry find_or_record(std::size_t key, const Entry& entry, const Test& test) {
+    std::vector<Entry>& bucket = table_[key];
+    for (const Entry& earlier : bucket) {
+      if (earlier && test(earlier)) return earlier;
+    }
+    bucket.push_back(entry);
+    keys_.push_back(key);
+    return {};
+  }
+
+ private:
+  std::unordered_map<std::size_t, std::vector<Entry>> table_;
+  std::vector<std::size_t> keys_;
+};
+
+}  // namespace regraft::detail

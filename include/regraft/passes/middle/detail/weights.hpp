@@ -1,0 +1,122 @@
+// Arithmetic on weights, for the passes that fold one constant into another.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "regraft/core/graph.hpp"
+#include "regraft/core/tensor_layout.hpp"
+
+namespace regraft::detail {
+
+/// Factors and offsets are tensors of doubles, so that a weight is rounded once.
+template <class Change>
+tensor mapped(const tensor& source, const Change& change) {
+  std::vector<double> values = to_vector<double>(source);
+  for (double& value : values) value = change(value);
+  return make_tensor(element_type::f64, source.extents(), values);
+}
+
+inline tensor as_doubles(const tensor& source) { return mapped(source, std::identity{}); }
+
+template <class Test>
+bool all_values(const tensor& source, const Test& test) {
+  return std::ranges::all_of(to_vector<double>(source), test);
+}
+
+inline bool is_finite(const tensor& source) {
+  return all_values(source, [](double value) { return std::isfinite(value); });
+}
+
+/// With leading axes of size 1 added or dropped. Null if other sizes would have to go.
+inline tensor with_rank(const tensor& source, std::size_t rank) {
+  ints extents = source.extents();
+  while (extents.size() > rank && extents.front() == 1) extents.erase(extents.begin());
+  if (extents.size() > rank) return {};
+  extents.insert(extents.begin(), rank - extents.size(), 1);
+  return source.reshaped(std::move(extents));
+}
+
+/// A vector laid along `axis` of a tensor of `rank` axes.
+inline tensor along_axis(const tensor& values, std::size_t axis, std::size_t rank) {
+  ints extents(rank, 1);
+  extents[axis] = values.size();
+  return values.reshaped(std::move(extents));
+}
+
+inline bool varies_only_along(const tensor& source, std::size_t axis) {
+  return axis < source.rank() && source.size() == source.extents()[axis];
+}
+
+/// Whether broadcasting `source` with a value of shape `sizes` provably leaves that shape as it is.
+inline bool fits_inside(const tensor& source, const shape& sizes) {
+  return source.rank() == 0 || (sizes.has_rank() && broadcast(sizes, shape(source.extents())) == sizes);
+}
+
+enum class combination : std::uint8_t { sum, product };
+
+inline byte_buffer combined_bytes(const tensor& weight, combination how, const tensor& other,
+                                  const ints& extents) {
+  std::vector<double> values = to_vector<double>(broadcast_to(weight, extents));
+  const std::vector<double> others =
+      to_vector<double>(other.size() == 1 ? other : broadcast_to(other, extents));
+  const std::size_t step = others.size() == 1 ? 0 : 1;
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    values[index] =
+        how == combination::sum ? values[index] + others[index * step] : values[index] * others[index * step];
+  }
+  return to_bytes(weight.element(), values);
+}
+
+/// Whether a product lost so much to the bottom of its type's range that it is more than rounding.
+inline bool underflows(const tensor& weight, const tensor& factor, const tensor& product) {
+  const std::vector<double> exact = to_vector<double>(
+      tensor::owning(element_type::f64, product.extents(),
+                     combined_bytes(as_doubles(weight), combination::product, factor, product.extents())));
+  const std::vector<double> stored = to_vector<double>(product);
+  double largest = 0;
+  double worst = 0;
+  for (std::size_t index = 0; index < exact.size(); ++index) {
+    largest = std::max(largest, std::abs(exact[index]));
+    worst = std::max(worst, std::abs(exact[index] - stored[index]));
+  }
+  return worst > largest * (product.element() == element_type::bf16 ? 0x1p-7 : 0x1p-10);
+}
+
+/// `weight` plus or times `other`, in the weight's type. Null if that leaves the type's range, or is larger
+/// than both. A large float weight under a moderate factor is not read until it is written.
+inline tensor combined(const tensor& weight, combination how, const tensor& other) {
+  constexpr std::int64_t large = std::int64_t{1} << 18;
+  if (!weight || !other || !is_floating(weight.element()) || !is_computable(weight.element())) return {};
+  const ints extents = broadcast(shape(weight.extents()), shape(other.extents())).extents().value_or(ints{});
+  if (!broadcasts_to(weight.extents(), extents) || !broadcasts_to(other.extents(), extents) ||
+      checked_product(extents) > std::max(weight.size(), other.size())) {
+    return {};
+  }
+  const auto compute = [=] { return combined_bytes(weight, how, other, extents); };
+  const auto is_moderate = [](double value) {
+    return value == 0 || (std::abs(value) > 0x1p-24 && std::abs(value) < 0x1p24);
+  };
+  const bool has_room = bit_width(weight.element()) >= 32 && all_values(other, is_moderate);
+  if (has_room && weight.size() >= large) return tensor::deferred(weight.element(), extents, compute);
+  const tensor result = tensor::owning(weight.element(), extents, compute());
+  const bool lost =
+      how == combination::product && (!has_room || weight.size() == 1) && underflows(weight, other, result);
+  return is_finite(result) && !lost ? result : tensor();
+}
+
+/// Whether a pass may make its own changed copy of a constant. A large one with other readers would then
+/// be in the file twice.
+inline bool may_change(const out_port& weight) {
+  constexpr std::size_t most_duplicated = 4096;
+  return weight && weight.value() &&
+         (weight.use_count() == 1 || weight.value().byte_size() <= most_duplicated);
+}
+
+inline bool is_dequantized(const out_port& value) { return value && value.producer().has(trait::unfoldable); }
+
+}  // namespace regraft::detail

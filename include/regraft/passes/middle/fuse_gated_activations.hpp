@@ -1,0 +1,32 @@
+// x * HardSigmoid(x, 1/6, 0.5)  ->  HardSwish(x)   from opset 14
+// x * Tanh(Softplus(x))         ->  Mish(x)        from opset 18
+// x * Sigmoid(x)                ->  Swish(x)       from opset 24
+#pragma once
+
+#include "regraft/passes/middle/detail/spelled_out.hpp"
+#include "regraft/passes/middle/simplification.hpp"
+
+namespace regraft {
+
+namespace passes {
+struct fuse_gated_activations;
+}
+
+template <>
+struct pass<passes::fuse_gated_activations> : rounding_simplification {
+  static constexpr auto hard = detail::part<onnx_ops::hard_sigmoid>("x"_c) &&
+                               attribute_is(onnx_ops::hard_sigmoid::alpha, 1.0F / 6) &&
+                               attribute_is(onnx_ops::hard_sigmoid::beta, 0.5F);
+  static constexpr auto soft = detail::part<onnx_ops::tanh>(detail::part<onnx_ops::softplus>("x"_c));
+  static constexpr auto pattern = op<onnx_ops::mul>("x"_c, ("hard"_c = hard) || ("soft"_c = soft) ||
+                                                               detail::part<onnx_ops::sigmoid>("x"_c)) &&
+                                  detail::is_float_or_half;
+
+  static outcome rewrite(const auto& m, rewriter& rw) {
+    if (m["hard"_c]) return rw.replace(m.root(), rw.make<onnx_ops::hard_swish>(m["x"_c]));
+    return rw.replace(m.root(),
+                      m["soft"_c] ? rw.make<onnx_ops::mish>(m["x"_c]) : rw.make<onnx_ops::swish>(m["x"_c]));
+  }
+};
+
+}  // namespace regraft

@@ -1,0 +1,40 @@
+// A small integer tensor whose elements inference knows as expressions  ->  the first value with the same
+// ones
+//
+// So each distinct size, and each distinct list of sizes, is computed once, from whichever tensor has it
+// first.
+#pragma once
+
+#include <algorithm>
+#include <string>
+
+#include "regraft/passes/middle/detail/earlier_values.hpp"
+#include "regraft/passes/middle/simplification.hpp"
+
+namespace regraft {
+
+namespace passes {
+struct share_sizes;
+}
+
+template <>
+struct pass<passes::share_sizes> : simplification {
+  using table = detail::earlier_values<out_port>;
+
+  static void run(body scope, rewriter& rw) {
+    if (scope.parent()) return;  // The walk from its root has been here.
+    table().walk(scope, [&](node member, table& earlier) {
+      if (member.output_count() != 1 || !is_operation(member) || !is_pure(member)) return;
+      const facts& known = member.out().known();
+      if (!known.is_partly_known() ||
+          !std::ranges::all_of(known.elements().value_or(dims(1)), &dim::is_known))
+        return;
+      const out_port twin =
+          earlier.find_or_record(std::hash<std::string>()(to_string(known)), member.out(),
+                                 [&](const out_port& other) { return identical(other.known(), known); });
+      if (twin) rw.attempt(member, [&] { return rw.replace(member, twin); });
+    });
+  }
+};
+
+}  // namespace regraft
