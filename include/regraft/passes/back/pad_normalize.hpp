@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "regraft/dialects/onnx/semantics/pad.hpp"
-#include "regraft/dialects/openvino/ops.hpp"
+#include "regraft/passes/back/openvino/detail/lowering.hpp"
 #include "regraft/passes/reshaping.hpp"
 
 namespace regraft {
@@ -18,19 +18,15 @@ struct pad_normalize;
 }
 
 template <>
-struct pass<passes::pad_normalize> {
-  static constexpr phase stage = phase::back;
+struct pass<passes::pad_normalize> : detail::to_openvino::openvino_pass {
   static constexpr auto pattern = op<onnx_ops::pad>("x"_c && has_known_rank, etc);
-
-  static bool condition(const graph& /*whole*/, const run_options& options) {
-    return options.target == "openvino";
-  }
 
   static outcome rewrite(const auto& m, rewriter& rw) {
     const std::string mode(m.root()[onnx_ops::pad::mode]);
+    if (!is_computable(m["x"_c].element())) return refuse("OpenVINO cannot pad elements of this type");
     if (mode == "wrap") return refuse("OpenVINO's Pad cannot wrap");
     const auto [begin, end] = amounts(m.root(), rw);
-    if (!begin) return refuse("the pads are computed, and apply to some axes only");
+    if (!begin) return refuse("the number of its pads is unknown");
     const out_port value = mode == "constant" ? fill(m.root(), rw) : out_port();
     return rw.replace(m.root(), rw.make<openvino_ops::pad>(m["x"_c], begin, end, value,
                                                            openvino_ops::pad::pad_mode = mode));
@@ -42,8 +38,16 @@ struct pass<passes::pad_normalize> {
       return {rw.constant(make_tensor(ints(known->begin(), known->begin() + rank))),
               rw.constant(make_tensor(ints(known->begin() + rank, known->end())))};
     }
-    if (pad.operand(3) || !pad.operand(1)) return {};
-    return {make_slice(rw, pad.operand(1), {0}, {rank}), make_slice(rw, pad.operand(1), {rank}, {open_end})};
+    const out_port pads = pad.operand(1);
+    if (!pads) return {};
+    if (!pad.operand(3)) return {make_slice(rw, pads, {0}, {rank}), make_slice(rw, pads, {rank}, {open_end})};
+    const auto count = pad.operand(3).shape()[0].constant();
+    if (!count) return {};
+    const auto spread = [&](std::int64_t first) {
+      return rw.make<onnx_ops::scatter_elements>(ints(static_cast<std::size_t>(rank), 0), pad.operand(3),
+                                                 make_slice(rw, pads, {first}, {first + *count}));
+    };
+    return {spread(0), spread(*count)};
   }
 
   static out_port fill(node pad, rewriter& rw) {

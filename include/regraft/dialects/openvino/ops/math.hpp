@@ -135,7 +135,6 @@ struct top_k : operation<"TopK-11"> {
   static constexpr attribute_key<top_k, std::string> index_element_type{"index_element_type"};
 };
 
-struct reduce_l1 : reducing<reduce_l1, "ReduceL1-4"> {};
 struct reduce_l2 : reducing<reduce_l2, "ReduceL2-4"> {};
 struct reduce_logical_and : reducing<reduce_logical_and, "ReduceLogicalAnd"> {};
 struct reduce_logical_or : reducing<reduce_logical_or, "ReduceLogicalOr"> {};

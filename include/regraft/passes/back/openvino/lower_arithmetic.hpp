@@ -1,0 +1,154 @@
+// Arithmetic, logic and casts, for OpenVINO IR.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "regraft/passes/back/openvino/detail/steps.hpp"
+
+namespace regraft {
+namespace detail::to_openvino {
+
+template <op_type Op>
+out_port combined(const lowering& op) {
+  out_port total = op.in();
+  for (std::size_t index = 1; index < op.subject().input_count(); ++index)
+    total = op.apply<Op>(total, op.in(index));
+  return total;
+}
+
+template <op_type Op>
+outcome variadic(const lowering& op) {
+  return op.subject().input_count() == 1 ? pass_through(op) : op.become(combined<Op>(op));
+}
+
+inline outcome mean(const lowering& op) {
+  return op.become(
+      op.apply<to::divide>(combined<to::add>(op), static_cast<double>(op.subject().input_count())));
+}
+
+inline outcome divide(const lowering& op) {
+  const out_port quotient = op.apply<to::divide>(op.in(0), op.in(1));
+  quotient.producer().set(to::divide::m_pythondiv = 0);
+  return op.become(quotient);
+}
+
+inline outcome reciprocal(const lowering& op) {
+  return op.become(op.apply<to::divide>(op.scalar(1, op.in().element()), op.in()));
+}
+
+inline outcome modulo(const lowering& op) {
+  return op[from::mod::fmod] != 0 ? elementwise<to::mod>(op) : elementwise<to::floor_mod>(op);
+}
+
+/// OpenVINO wants one type for both operands.
+inline outcome power(const lowering& op) {
+  const element_type base = op.in(0).element();
+  const element_type exponent = op.in(1).element();
+  const element_type common = is_floating(exponent) && !is_floating(base) ? exponent : base;
+  const out_port raised =
+      op.apply<to::power>(converted(op, op.in(0), common), converted(op, op.in(1), common));
+  return op.become(converted(op, raised, base));
+}
+
+inline outcome clip(const lowering& op) {
+  const element_type element = op.in().element();
+  const auto bound = [&](std::size_t index, const attribute_key<from::clip, float>& key) {
+    if (op.subject().opset() < 11) return op.scalar(op[key], element);
+    return op.in(index) ? as_scalar(op, op.in(index)) : out_port();
+  };
+  const out_port least = bound(1, from::clip::min);
+  const out_port most = bound(2, from::clip::max);
+  if (!least && !most) return pass_through(op);
+  if (least && most && least.value() && most.value() && is_floating(element) && bit_width(element) <= 32) {
+    const auto low = to_scalar<float>(least.value());
+    const auto high = to_scalar<float>(most.value());
+    if (std::isfinite(high - low) && low <= high) return op.become(clamped(op, op.in(), low, high));
+  }
+  const out_port raised = least ? op.apply<to::maximum>(op.in(), least) : op.in();
+  return op.become(most ? op.apply<to::minimum>(raised, most) : raised);
+}
+
+inline outcome cast(const lowering& op) {
+  const element_type element = op.out().element();
+  if (element == op.in().element()) return pass_through(op);
+  if (element == element_type::boolean) return op.become(op.apply<to::not_equal>(op.in(), 0));
+  return op.become(converted(op, op.in(), element));
+}
+
+inline outcome is_infinite(const lowering& op) {
+  return op.become<to::is_inf>({op.in()}, {to::is_inf::detect_negative = op[from::is_inf::detect_negative],
+                                           to::is_inf::detect_positive = op[from::is_inf::detect_positive]});
+}
+
+inline outcome shift(const lowering& op) {
+  return op[from::bit_shift::direction] == "LEFT" ? elementwise<to::bitwise_left_shift>(op)
+                                                  : elementwise<to::bitwise_right_shift>(op);
+}
+
+inline constexpr std::array arithmetic_rules{
+    rule<from::abs>(elementwise<to::abs>),
+    rule<from::acos>(elementwise<to::acos>),
+    rule<from::acosh>(elementwise<to::acosh>),
+    rule<from::add>(elementwise<to::add>),
+    rule<from::and_>(elementwise<to::logical_and>),
+    rule<from::asin>(elementwise<to::asin>),
+    rule<from::asinh>(elementwise<to::asinh>),
+    rule<from::atan>(elementwise<to::atan>),
+    rule<from::atanh>(elementwise<to::atanh>),
+    rule<from::bit_shift>(shift),
+    rule<from::bitwise_and>(elementwise<to::bitwise_and>),
+    rule<from::bitwise_not>(elementwise<to::bitwise_not>),
+    rule<from::bitwise_or>(elementwise<to::bitwise_or>),
+    rule<from::bitwise_xor>(elementwise<to::bitwise_xor>),
+    rule<from::cast, from::cast_like>(cast),
+    rule<from::ceil>(elementwise<to::ceiling>),
+    rule<from::clip>(clip),
+    rule<from::cos>(elementwise<to::cos>),
+    rule<from::cosh>(elementwise<to::cosh>),
+    rule<from::div>(divide),
+    rule<from::equal>(elementwise<to::equal>),
+    rule<from::erf>(elementwise<to::erf>),
+    rule<from::exp>(elementwise<to::exp>),
+    rule<from::floor>(elementwise<to::floor>),
+    rule<from::greater>(elementwise<to::greater>),
+    rule<from::greater_or_equal>(elementwise<to::greater_equal>),
+    rule<from::is_inf>(is_infinite),
+    rule<from::is_nan>(elementwise<to::is_nan>),
+    rule<from::less>(elementwise<to::less>),
+    rule<from::less_or_equal>(elementwise<to::less_equal>),
+    rule<from::log>(elementwise<to::log>),
+    rule<from::max>(variadic<to::maximum>),
+    rule<from::mean>(mean),
+    rule<from::min>(variadic<to::minimum>),
+    rule<from::mod>(modulo),
+    rule<from::mul>(elementwise<to::multiply>),
+    rule<from::neg>(elementwise<to::negative>),
+    rule<from::not_>(elementwise<to::logical_not>),
+    rule<from::or_>(elementwise<to::logical_or>),
+    rule<from::pow>(power),
+    rule<from::reciprocal>(reciprocal),
+    rule<from::round>([](const lowering& op) { return op.become(rounded(op, op.in())); }),
+    rule<from::sign>(elementwise<to::sign>),
+    rule<from::sin>(elementwise<to::sin>),
+    rule<from::sinh>(elementwise<to::sinh>),
+    rule<from::sqrt>(elementwise<to::sqrt>),
+    rule<from::sub>(elementwise<to::subtract>),
+    rule<from::sum>(variadic<to::add>),
+    rule<from::tan>(elementwise<to::tan>),
+    rule<from::where>([](const lowering& op) { return op.become(op.select(op.in(0), op.in(1), op.in(2))); }),
+    rule<from::xor_>(elementwise<to::logical_xor>),
+};
+
+}  // namespace detail::to_openvino
+
+namespace passes {
+struct lower_arithmetic;
+}
+
+template <>
+struct pass<passes::lower_arithmetic>
+    : detail::to_openvino::table_pass<detail::to_openvino::arithmetic_rules> {};
+
+}  // namespace regraft

@@ -1,0 +1,173 @@
+// Ops that reshape, cut, join or make tensors, for OpenVINO IR.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "regraft/passes/back/openvino/detail/steps.hpp"
+
+namespace regraft {
+namespace detail::to_openvino {
+
+/// A list that older opsets keep in an attribute and newer ones in an input. Null if there is neither.
+template <class Op>
+out_port list_operand(const lowering& op, const attribute_key<Op, ints>& key, std::size_t index) {
+  return op.subject().find(key) != nullptr ? op.value(op[key]) : op.in(index);
+}
+
+inline outcome reshape(const lowering& op) {
+  const bool copies = op[from::reshape::allowzero] == 0;
+  return op.become<to::reshape>({op.in(0), op.in(1)}, {to::reshape::special_zero = copies ? 1 : 0});
+}
+
+inline outcome flatten(const lowering& op) {
+  return op.become(flattened(op, op.in(), from_front(op[from::flatten::axis], op.in())));
+}
+
+template <op_type Op>
+outcome change_rank(const lowering& op) {
+  if (rank_of(op.in()) == rank_of(op.out())) return pass_through(op);
+  if (const out_port axes = list_operand(op, from::squeeze::axes, 1)) return op.become<Op>({op.in(), axes});
+  const auto axes = onnx_semantics::squeezed_axes(op.subject());
+  return axes ? op.become<Op>({op.in(), as_ints(*axes)}) : refuse("its axes are unknown");
+}
+
+inline outcome transpose(const lowering& op) {
+  const auto order = onnx_semantics::permutation(op.subject());
+  return order ? op.become<to::transpose>({op.in(), as_ints(*order)}) : refuse("its perm is no permutation");
+}
+
+inline outcome concat(const lowering& op) {
+  const std::vector<out_port> parts = op.subject().operands();
+  const node made = op.add_node(to::concat::id, std::array{type_of(op.out())},
+                                std::vector<operand>(parts.begin(), parts.end()));
+  made.set(to::concat::axis = from_front(op[from::concat::axis], op.out()));
+  return op.become(made.out());
+}
+
+/// From opset 18 on, the parts are as long as an even share rounded up, and the last takes the rest.
+inline out_port uneven_lengths(const lowering& op, std::int64_t axis) {
+  const std::size_t count = op.subject().output_count();
+  const dim size = op.out().shape()[axis];
+  const auto share = [&] {
+    const out_port padded =
+        op.apply<to::add>(span_of(op, op.in(), axis, axis + 1), static_cast<double>(count - 1));
+    return op.rw().make<from::div>(padded, ints{static_cast<std::int64_t>(count)});
+  };
+  std::vector<out_port> lengths(count, size.is_constant() ? op.value(ints{size.value()}) : share());
+  lengths.back() = op.value(ints{-1});
+  return joined(op, lengths);
+}
+
+inline outcome split(const lowering& op) {
+  const std::int64_t axis = from_front(op[from::split::axis], op.in());
+  std::vector<value_type> types;
+  for (const out_port& part : op.subject().outputs()) types.push_back(type_of(part));
+  out_port lengths = list_operand(op, from::split::sizes, 1);
+  const bool even = op.subject().opset() < 18 || types.front().shape[axis] == types.back().shape[axis];
+  if (!lengths && even) {
+    const auto count = static_cast<std::int64_t>(types.size());
+    return op.become(
+        op.make_node<to::split>(types, {op.in(), make_scalar(axis)}, {to::split::num_splits = count})
+            .outputs());
+  }
+  if (!lengths) lengths = uneven_lengths(op, axis);
+  return op.become(op.make_node<to::variadic_split>(types, {op.in(), make_scalar(axis), lengths}).outputs());
+}
+
+inline outcome slice(const lowering& op) {
+  const out_port starts = list_operand(op, from::slice::starts, 1);
+  const auto count = starts.shape()[0].constant();
+  if (count == 0) return pass_through(op);
+  if (!count || *count > rank_of(op.in())) return refuse("the number of its axes is unknown");
+  const out_port steps = op.in(4) ? op.in(4) : op.value(ints(static_cast<std::size_t>(*count), 1));
+  return op.become<to::slice>({op.in(), starts, list_operand(op, from::slice::ends, 2), steps,
+                               list_operand(op, from::slice::axes, 3)});
+}
+
+inline outcome read_shape(const lowering& op) {
+  const std::int64_t rank = rank_of(op.in());
+  const out_port all = op.make<to::shape_of>(tensor_type(element_type::i64, {rank}), {op.in()},
+                                             {to::shape_of::output_type = "i64"});
+  if (op.out().shape()[0] == rank) return op.become(all);
+  const std::int64_t first = std::clamp<std::int64_t>(from_front(op[from::shape::start], op.in()), 0, rank);
+  return op.become(gathered(op, all, range_of_axes(first, first + op.out().shape()[0].value())));
+}
+
+inline outcome count_elements(const lowering& op) {
+  return op.become(as_scalar(op, span_of(op, op.in(), 0, rank_of(op.in()))));
+}
+
+inline outcome expand(const lowering& op) {
+  return op.become<to::broadcast>({op.in(0), op.in(1)}, {to::broadcast::mode = "bidirectional"});
+}
+
+inline outcome constant_of_shape(const lowering& op) {
+  const tensor& given = op[from::constant_of_shape::value];
+  return op.become(
+      filled(op, op.value(given ? given.reshaped({}) : make_scalar(0.0F)), op.in(), op.out().shape()));
+}
+
+inline outcome known_value(const lowering& op) {
+  return op.out().value() ? op.become(op.value(op.out().value())) : refuse("its value is unknown");
+}
+
+inline outcome range(const lowering& op) {
+  return op.become<to::range>({as_scalar(op, op.in(0)), as_scalar(op, op.in(1)), as_scalar(op, op.in(2))},
+                              {to::range::output_type = type_name(op.out().element())});
+}
+
+template <op_type Op>
+outcome move_blocks(const lowering& op) {
+  const bool blocks_first = op[from::depth_to_space::mode] == "DCR";
+  return op.become<Op>({op.in()}, {Op::block_size = op[from::depth_to_space::blocksize],
+                                   Op::mode = blocks_first ? "blocks_first" : "depth_first"});
+}
+
+inline outcome eye(const lowering& op) {
+  const out_port ones =
+      op.apply<to::equal>(diagonals(op, op.in()), static_cast<double>(op[from::eye_like::k]));
+  return op.become(converted(op, ones, op.out().element()));
+}
+
+inline outcome triangle(const lowering& op) {
+  const out_port offsets = diagonals(op, op.in());
+  const out_port limit = op.in(1) ? as_scalar(op, op.in(1)) : op.scalar(0, element_type::i64);
+  const out_port kept = op[from::trilu::upper] != 0 ? op.apply<to::greater_equal>(offsets, limit)
+                                                    : op.apply<to::less_equal>(offsets, limit);
+  return op.become(op.select(kept, op.in(), op.scalar(0, op.in().element())));
+}
+
+inline constexpr std::array movement_rules{
+    rule<from::concat>(concat),
+    rule<from::constant>(known_value),
+    rule<from::constant_of_shape>(constant_of_shape),
+    rule<from::depth_to_space>(move_blocks<to::depth_to_space>),
+    rule<from::expand>(expand),
+    rule<from::eye_like>(eye),
+    rule<from::flatten>(flatten),
+    rule<from::identity>(pass_through),
+    rule<from::range>(range),
+    rule<from::reshape>(reshape),
+    rule<from::shape>(read_shape),
+    rule<from::size>(count_elements),
+    rule<from::slice>(slice),
+    rule<from::space_to_depth>(move_blocks<to::space_to_depth>),
+    rule<from::split>(split),
+    rule<from::squeeze>(change_rank<to::squeeze>),
+    rule<from::tile>([](const lowering& op) { return op.become<to::tile>({op.in(0), op.in(1)}); }),
+    rule<from::transpose>(transpose),
+    rule<from::trilu>(triangle),
+    rule<from::unsqueeze>(change_rank<to::unsqueeze>),
+};
+
+}  // namespace detail::to_openvino
+
+namespace passes {
+struct lower_movement;
+}
+
+template <>
+struct pass<passes::lower_movement> : detail::to_openvino::table_pass<detail::to_openvino::movement_rules> {};
+
+}  // namespace regraft

@@ -1,0 +1,90 @@
+// Quantization, for OpenVINO IR. It is spelled out as arithmetic, which keeps ONNX's rounding.
+#pragma once
+
+#include <array>
+
+#include "regraft/passes/back/openvino/detail/steps.hpp"
+
+namespace regraft {
+namespace detail::to_openvino {
+
+/// A scale or a zero point in the type `element`, shaped to broadcast over input 0.
+inline out_port quantization_parameter(const lowering& op, const out_port& given, element_type element) {
+  if (given.shape().element_count() == 1) return converted(op, as_scalar(op, given), element);
+  const std::int64_t axis = from_front(op[from::dequantize_linear::axis], op.in());
+  const std::int64_t block = op[from::dequantize_linear::block_size];
+  if (block == 0) return converted(op, along_axis(op, given, axis, rank_of(op.in())), element);
+  const out_port blocks = op.rw().make<from::div>(positions(op, op.in(), axis), make_scalar(block));
+  return gathered(op, converted(op, given, element), blocks, axis);
+}
+
+inline outcome dequantize(const lowering& op) {
+  const element_type element = op.out().element();
+  const element_type working = bit_width(op.in().element()) > 8 ? element_type::f32 : element;
+  out_port steps = converted(op, op.in(), working);
+  if (op.in(2)) steps = op.apply<to::subtract>(steps, quantization_parameter(op, op.in(2), working));
+  return op.become(
+      converted(op, op.apply<to::multiply>(steps, quantization_parameter(op, op.in(1), working)), element));
+}
+
+/// `zero` may be null.
+inline out_port quantized(const lowering& op, const out_port& x, const out_port& scale, const out_port& zero,
+                          element_type element) {
+  const auto count = static_cast<float>(std::int64_t{1} << bit_width(element));
+  const float least = is_signed_integer(element) ? -count / 2 : 0;
+  out_port steps = converted(op, rounded(op, op.apply<to::divide>(x, scale)), element_type::f32);
+  if (zero) steps = op.apply<to::add>(steps, zero);
+  return converted(op, clamped(op, steps, least, least + count - 1), element);
+}
+
+inline outcome quantize(const lowering& op) {
+  if (op[from::quantize_linear::precision] != 0 || !is_floating(op.in(1).element()))
+    return refuse("it divides in a precision of its own");
+  const element_type working = op.in(1).element();
+  const out_port zero = op.in(2) ? quantization_parameter(op, op.in(2), element_type::f32) : out_port();
+  return op.become(quantized(op, converted(op, op.in(), working),
+                             quantization_parameter(op, op.in(1), working), zero, op.out().element()));
+}
+
+inline outcome quantize_dynamically(const lowering& op) {
+  const out_port x = op.in();
+  const ints axes = range_of_axes(0, rank_of(x));
+  const out_port least = op.apply<to::minimum>(as_scalar(op, reduced<to::reduce_min>(op, x, axes)), 0);
+  const out_port most = op.apply<to::maximum>(as_scalar(op, reduced<to::reduce_max>(op, x, axes)), 0);
+  const out_port scale = op.select(op.apply<to::equal>(least, most), op.scalar(1, x.element()),
+                                   op.apply<to::divide>(op.apply<to::subtract>(most, least), 255));
+  const out_port zero = quantized(op, op.apply<to::negative>(least), scale, {}, element_type::u8);
+  return op.become(std::array{
+      quantized(op, x, scale, converted(op, zero, element_type::f32), element_type::u8), scale, zero});
+}
+
+inline outcome integer_matmul(const lowering& op) {
+  const auto centred = [&](std::size_t index) {
+    const out_port wide = converted(op, op.in(index), element_type::i32);
+    out_port zero = op.in(index + 2);
+    if (!zero) return wide;
+    if (zero.shape().element_count() == 1) zero = as_scalar(op, zero);
+    if (index == 0 && rank_of(zero) == 1) zero = reshaped(op, zero, {-1, 1});
+    return op.apply<to::subtract>(wide, converted(op, zero, element_type::i32));
+  };
+  return op.become(op.rw().make<from::matmul>(centred(0), centred(1)));
+}
+
+inline constexpr std::array quantization_rules{
+    rule<from::dequantize_linear>(dequantize),
+    rule<from::dynamic_quantize_linear>(quantize_dynamically),
+    rule<from::matmul_integer>(integer_matmul),
+    rule<from::quantize_linear>(quantize),
+};
+
+}  // namespace detail::to_openvino
+
+namespace passes {
+struct lower_quantization;
+}
+
+template <>
+struct pass<passes::lower_quantization>
+    : detail::to_openvino::table_pass<detail::to_openvino::quantization_rules> {};
+
+}  // namespace regraft
