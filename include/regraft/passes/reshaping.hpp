@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <vector>
 
 #include "regraft/passes/onnx_builders.hpp"
 
@@ -34,6 +35,22 @@ inline std::optional<ints> extra_unit_axes(const shape& longer, const shape& sho
     axes.push_back(static_cast<std::int64_t>(axis));
   }
   return longer.rank() - axes.size() == shorter.rank() ? std::optional(axes) : std::nullopt;
+}
+
+/// For each axis of `coarse`, the adjacent axes of `fine` that it merges; nothing if it does more than merge.
+inline std::optional<std::vector<std::vector<std::size_t>>> merged_axes(const shape& fine,
+                                                                        const shape& coarse) {
+  if (!fine.has_rank() || coarse.sizes().empty()) return std::nullopt;
+  std::vector<std::vector<std::size_t>> groups(coarse.rank());
+  std::size_t next = 0;
+  for (std::size_t axis = 0; axis < coarse.rank(); ++axis) {
+    for (dim merged = 1; merged != coarse[axis]; merged *= fine[next++]) {
+      if (next == fine.rank()) return std::nullopt;
+      groups[axis].push_back(next);
+    }
+  }
+  for (; next < fine.rank() && fine[next] == 1; ++next) groups.back().push_back(next);
+  return next == fine.rank() ? std::optional(groups) : std::nullopt;
 }
 
 /// `data` itself, or a Reshape, Unsqueeze, Squeeze or Flatten of it, in the shape `to`, which the caller

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "regraft/passes/middle/detail/affine.hpp"
+#include "regraft/passes/middle/detail/rounding.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -17,7 +18,8 @@ struct fuse_scale_into_weights;
 template <>
 struct pass<passes::fuse_scale_into_weights> : rounding_simplification {
   static constexpr auto scaled = "x"_c && used_once && !constant;
-  static constexpr auto pattern = op<onnx_ops::mul, onnx_ops::div>(scaled, "c"_c = constant && is_float);
+  static constexpr auto pattern =
+      op<onnx_ops::mul, onnx_ops::div>(scaled, "c"_c = constant && is_float) && detail::tolerates_rounding;
 
   static outcome rewrite(const auto& m, rewriter& rw) {
     return fuse(m.root(), m["x"_c], m["c"_c].value(), rw);

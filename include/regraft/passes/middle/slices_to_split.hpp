@@ -26,10 +26,8 @@ struct pass<passes::slices_to_split> : simplification {
   using run_after = list<passes::fuse_slices, passes::fuse_scale_into_weights>;
   static constexpr auto pattern = op<onnx_ops::slice>("x"_c && has_known_rank, etc);
 
-  struct piece {
+  struct piece : onnx_semantics::axis_cut {
     node slice;
-    std::size_t axis;
-    onnx_semantics::cut range;
   };
 
   static outcome rewrite(const auto& m, rewriter& rw) { return gather_siblings(m.root(), rw); }
@@ -62,13 +60,8 @@ struct pass<passes::slices_to_split> : simplification {
   }
 
   static std::optional<piece> piece_of(node slice) {
-    const auto cuts = slice.is<onnx_ops::slice>() ? onnx_semantics::unit_step_cuts(slice) : std::nullopt;
-    if (!cuts || std::ranges::count(*cuts, false, &onnx_semantics::cut::is_whole) != 1) return std::nullopt;
-    const auto axis = static_cast<std::size_t>(
-        std::ranges::find(*cuts, false, &onnx_semantics::cut::is_whole) - cuts->begin());
-    const bool fixed =
-        slice.operand(0).shape()[axis].is_constant() && (*cuts)[axis].start < (*cuts)[axis].end;
-    return fixed ? std::optional(piece{slice, axis, (*cuts)[axis]}) : std::nullopt;
+    const auto cut = slice.is<onnx_ops::slice>() ? onnx_semantics::only_cut(slice) : std::nullopt;
+    return cut ? std::optional(piece{*cut, slice}) : std::nullopt;
   }
 };
 

@@ -24,9 +24,9 @@ constexpr bool must_precede(const pass_info& first, const pass_info& second) {
 /// Keeps the listed order within each phase, but pulls a pass forward to just before one that must follow it.
 class pass_sorter {
  public:
-  constexpr explicit pass_sorter(std::span<const pass_info> passes)
-      : passes_(passes), placed_(passes.size()) {
+  constexpr explicit pass_sorter(std::span<const pass_info> passes) : passes_(passes) {
     for (std::size_t index = 0; index < passes.size(); ++index) {
+      placed_.push_back(0);
       if (!passes[index].run_before.empty()) early_.push_back(index);
     }
     for (const phase stage : {phase::front, phase::middle, phase::back}) {

@@ -113,6 +113,21 @@ inline std::optional<std::vector<cut>> unit_step_cuts(const op_view& op) {
   return cuts;
 }
 
+struct axis_cut {
+  std::size_t axis = 0;
+  cut range{};
+};
+
+/// The cut of a Slice that takes something, with a step of 1, from just one axis of fixed size.
+inline std::optional<axis_cut> only_cut(const op_view& op) {
+  const auto cuts = unit_step_cuts(op);
+  if (!cuts || std::ranges::count(*cuts, false, &cut::is_whole) != 1) return std::nullopt;
+  const auto found = std::ranges::find(*cuts, false, &cut::is_whole);
+  const auto axis = static_cast<std::size_t>(found - cuts->begin());
+  const bool fixed = op.input(0).shape[axis].is_constant() && found->start < found->end;
+  return fixed ? std::optional(axis_cut{axis, *found}) : std::nullopt;
+}
+
 /// What a Slice takes of each axis of its input, the untouched ones included.
 inline std::optional<std::vector<slice_range>> slice_ranges(const op_view& op) {
   const shape& sizes = op.input(0).shape;
