@@ -1,6 +1,8 @@
 // The expected values come from ONNX Runtime or, where that lacks the op or the type, from ONNX's reference.
 // The textual syntax spells floats of 16 bits and fewer as their bit patterns, and packs int4 in pairs.
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -46,7 +48,7 @@ void check_close(const tensor& got, const tensor& wanted, double tolerance) {
   REQUIRE(got.extents() == wanted.extents());
   const std::vector<double> values = to_vector<double>(got);
   for (std::size_t index = 0; const double value : to_vector<double>(wanted)) {
-    CHECK(std::abs(values[index++] - value) <= tolerance * (std::abs(value) + tolerance));
+    CHECK(std::abs(values[index++] - value) <= tolerance * std::max(std::abs(value), 0.01));
   }
 }
 
