@@ -3,10 +3,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <map>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <utility>
 
 #include "regraft/dialects/onnx/shapes/support.hpp"
@@ -63,69 +61,24 @@ inline void det(inference& op) {
   set_shape(op, part(sizes, 0, sizes.rank() - 2));
 }
 
-/// The sizes that an Einsum's operands give to its letters and to its ellipsis.
-struct einsum_labels {
-  static constexpr std::string_view ellipsis = "...";
-
-  std::map<char, dim> sizes;
-  std::map<char, int> uses;
-  shape unnamed = shape::scalar();
-
-  /// False if the term does not suit the operand.
-  bool read(inference& op, std::string term, const shape& operand) {
-    const std::size_t gap = term.find(ellipsis);
-    if (gap != std::string::npos) term.erase(gap, ellipsis.size());
-    if (term.find('.') != std::string::npos || term.size() > operand.rank()) return false;
-    const std::size_t skipped = operand.rank() - term.size();
-    if (gap == std::string::npos && skipped > 0) return false;
-    if (skipped > 0) unnamed = require_broadcast(op, unnamed, shape(part(operand, gap, gap + skipped)));
-    for (std::size_t index = 0; index < term.size(); ++index) {
-      dim& size = sizes.try_emplace(term[index], 1).first->second;
-      size = require_broadcast(op, size, operand[index < gap ? index : index + skipped]);
-      ++uses[term[index]];
-    }
-    return true;
-  }
-
-  [[nodiscard]] std::string implicit_output() const {
-    std::string term(ellipsis);
-    for (const auto& [letter, count] : uses) {
-      if (count == 1) term += letter;
-    }
-    return term;
-  }
-
-  [[nodiscard]] std::optional<dims> output(std::string_view term) const {
-    dims made;
-    while (!term.empty()) {
-      const bool gap = term.starts_with(ellipsis);
-      if (!gap && !sizes.contains(term.front())) return std::nullopt;
-      made = joined(std::move(made), gap ? unnamed.sizes() : dims{sizes.at(term.front())});
-      term.remove_prefix(gap ? ellipsis.size() : 1);
-    }
-    return made;
-  }
-};
-
 inline void einsum(inference& op) {
   set_tensor(op, common_element(op));
-  std::string equation(op[onnx_ops::einsum::equation]);
-  std::erase(equation, ' ');
-  const auto refuse = [&] { op.contradiction("the equation '", equation, "' does not suit its inputs"); };
-  const std::size_t arrow = equation.find("->");
-  const std::string terms = equation.substr(0, arrow) + ',';
-  if (!std::cmp_equal(std::ranges::count(terms, ','), op.input_count())) return refuse();
-  einsum_labels labels;
-  for (std::size_t input = 0, first = 0; input < op.input_count(); ++input) {
-    const std::size_t comma = terms.find(',', first);
+  for (std::size_t input = 0; input < op.input_count(); ++input) {
     if (!op.input(input).shape.has_rank()) return;
-    if (!labels.read(op, terms.substr(first, comma - first), op.input(input).shape)) return refuse();
-    first = comma + 1;
   }
-  const auto sizes =
-      labels.output(arrow == std::string::npos ? labels.implicit_output() : equation.substr(arrow + 2));
-  if (!sizes) return refuse();
-  op.output().shape = *sizes;
+  const auto labels = labelled_axes(op);
+  if (!labels)
+    return op.contradiction("the equation '", op[onnx_ops::einsum::equation], "' does not suit its inputs");
+  std::map<std::int64_t, dim> sizes;
+  for (std::size_t input = 0; input < labels->inputs.size(); ++input) {
+    for (std::size_t axis = 0; const std::int64_t label : labels->inputs[input]) {
+      dim& size = sizes.try_emplace(label, 1).first->second;
+      size = require_broadcast(op, size, op.input(input).shape[axis++]);
+    }
+  }
+  dims made;
+  for (const std::int64_t label : labels->output) made.push_back(sizes[label]);
+  op.output().shape = std::move(made);
 }
 
 inline void add_product_rules(dialect& ops) {
