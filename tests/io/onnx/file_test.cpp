@@ -72,8 +72,10 @@ TEST_CASE_METHOD(scratch_folder, "the extension picks the syntax, whatever its c
 TEST_CASE_METHOD(scratch_folder, "a file that holds no model is named, with the cause") {
   put("empty.onnx", "");
   put("pointer.onnx", "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n");
+  put("empty.onnxtxt", "# nothing\n");
   put("page.onnx", "<!DOCTYPE html>");
   CHECK_THAT(refusal("empty.onnx"), mentions("empty.onnx: the file is empty"));
+  CHECK_THAT(refusal("empty.onnxtxt"), mentions("empty.onnxtxt: the text is empty"));
   CHECK_THAT(refusal("pointer.onnx"), mentions("pointer.onnx: this is a Git LFS pointer"));
   CHECK_THAT(refusal("page.onnx"), mentions("page.onnx: ") && mentions("another format"));
   CHECK_THAT(refusal("missing.onnx"), mentions("missing.onnx: cannot read the file"));

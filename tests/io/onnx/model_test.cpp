@@ -112,6 +112,11 @@ TEST_CASE("no part of a model is mistaken for the whole") {
              mentions("truncated"));
 }
 
+TEST_CASE("damage within a function is an error") {
+  CHECK_THAT(error_of([] { read({}, text_field(model_field::functions, "\x0a\x05")); }),
+             mentions("truncated"));
+}
+
 TEST_CASE("weights are borrowed from the bytes, and computed only while they are written") {
   const byte_buffer source = to_onnx_bytes(parse("g () => (c) <float[2] c = {1, 2}> {}"));
   const graph whole = parse_onnx(source, stock_dialect());

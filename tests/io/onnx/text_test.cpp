@@ -123,6 +123,7 @@ TEST_CASE("bad text is refused with the place and the cause") {
       {"g () => (y) { y = my.Op <a = []> () }", "an empty list needs a type"},
       {"g () => (y) { y = my.Op <a = 1, a = 2> () }", "Op 'y': the attribute 'a' is given twice"},
       {"g (x) => (y) { [r] y = Relu (z) }", "Relu 'r': nothing defines the value 'z'"},
+      {"<ir_version: 8>", "expected a name, but the text ends"},
       {"g (x) => (y) {}", "output 'y': nothing defines the value 'y'"},
       {"g (x) => (y) { y = Relu (x) y = Abs (x) }", "Abs 'y': the name 'y' is defined twice"},
       {"g (x) => (y) { y = Relu (t) t = Abs (y) }", "cycle"},

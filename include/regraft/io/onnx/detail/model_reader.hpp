@@ -89,17 +89,14 @@ class model_reader {
     }
   }
 
-  static op_id function_id(wire_view proto) {
-    return {plain_domain(proto.text(function_field::domain)), proto.text(function_field::name)};
-  }
-
   body declare_function(wire_view proto, graph& whole) {
-    const error_context where([&] { return message("function ", function_id(proto)); });
+    const op_id id{plain_domain(proto.text(function_field::domain)), proto.text(function_field::name)};
+    const error_context where([&] { return message("function ", id); });
     std::vector<attribute> defaults;
     for (const wire_view entry : proto.texts(function_field::attribute_proto)) {
       defaults.push_back(read_attribute(entry, weights_));
     }
-    return whole.add_function(function_id(proto), proto.text(function_field::overload), std::move(defaults));
+    return whole.add_function(id, proto.text(function_field::overload), std::move(defaults));
   }
 
   void read_function(wire_view proto, body scope) {

@@ -20,6 +20,7 @@ class text_parser {
   explicit text_parser(std::string_view text) : in_(text) {}
 
   wire_message model() {
+    if (in_.at_end()) fail("the text is empty");
     wire_message proto = header(model_keys);
     proto.child(model_field::graph, graph(0));
     while (!in_.at_end()) proto.child(model_field::functions, function());
