@@ -32,7 +32,8 @@ std::optional<tensors> evaluated(const example& given) {
   for (const out_port& operand : subject.operands()) inputs.push_back(operand ? &operand.known() : nullptr);
   inference inferred(subject, inputs);
   stock_dialect().find(subject.op())->infer(inferred);
-  REQUIRE(inferred.contradicted().value_or("") == "");
+  INFO(inferred.contradicted().value_or(""));
+  REQUIRE_FALSE(inferred.contradicted());
   for (std::size_t index = 0; index < inferred.output_count(); ++index) inferred.output(index).value = {};
   return evaluation(inferred).run();
 }

@@ -87,7 +87,7 @@ inline tensor power(evaluation& op) {
   constexpr std::int64_t exact = std::int64_t{1} << 53;
   const tensor rough = zipped<double>(element_type::f64, op.input(0), op.input(1), raise);
   if (!rough || any_value(rough, [](double value) { return std::abs(value) >= exact; })) return {};
-  const tensor fitting = converted(rough, element);
+  tensor fitting = converted(rough, element);
   if (!fitting || is_floating(op.input(1).element())) return fitting;
   return zipped<std::int64_t>(element, op.input(0), op.input(1),
                               [](std::int64_t base, std::int64_t exponent) {

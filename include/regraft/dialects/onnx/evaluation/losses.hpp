@@ -33,7 +33,7 @@ inline tensor likelihood_loss(const evaluation& op, const tensor& scores) {
     return taken(padded(flat(x), 0, 0, 1, make_scalar(0.0)), 0, positions);
   };
   const tensor shares = picked(weights, weight_positions);
-  const tensor losses = times(picked(scaled(rows, -1), score_positions), shares);
+  tensor losses = times(picked(scaled(rows, -1), score_positions), shares);
   const std::string_view reduction = op[negative_log_likelihood_loss::reduction];
   if (reduction == "none") return losses;
   if (reduction == "sum") return sum_over(losses, {0});

@@ -90,7 +90,7 @@ inline tensor gemm(evaluation& op) {
   const auto operand = [&](std::size_t index, std::int64_t flip) {
     return flip != 0 ? flipped(op.input(index)) : op.input(index);
   };
-  const tensor product =
+  tensor product =
       scaled(matrix_product(operand(0, op[gemm::trans_a]), operand(1, op[gemm::trans_b])), op[gemm::alpha]);
   if (!product || !op.has_input(2) || op[gemm::beta] == 0) return product;
   return plus(product, scaled(converted(op.input(2), product.element()), op[gemm::beta]));
