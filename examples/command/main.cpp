@@ -20,7 +20,9 @@ regraft::report transform(regraft::graph& model, const request& asked) {
   regraft::cut(model, asked.cut_inputs, asked.cut_outputs);
   for (const auto& [name, size] : asked.sizes) regraft::pin_size(model, name, size);
   for (const auto& [name, extents] : asked.input_shapes) regraft::pin_shape(model, name, extents);
-  return stock::pipeline().run(model, asked.run);
+  regraft::report done = stock::pipeline().run(model, asked.run);
+  if (done.rewrites("inline_functions") > 0) regraft::erase_uncalled_functions(model);
+  return done;
 }
 
 void convert(request asked) {

@@ -122,6 +122,14 @@ TEST_CASE_METHOD(grown_chain, "sizes that every run makes equal are equal everyw
   CHECK(to_string(other.shape()) == "[n + 2]");
 }
 
+TEST_CASE_METHOD(grown_chain, "only a leading symbol that all inputs share is taken to be positive") {
+  infer_shapes(whole);
+  CHECK(provably_positive(x.shape()[0]));
+  toy::vector_input(main, "other", dim::symbol("m"));
+  infer_shapes(whole);
+  CHECK_FALSE(provably_positive(x.shape()[0]));
+}
+
 TEST_CASE_METHOD(grown_chain, "each call of a function has its own shapes and attributes") {
   const body function = whole.add_function({"local", "Pad"});
   const node inner = function.add<toy::grow>({function.add_parameter("v")});

@@ -29,6 +29,7 @@ inline std::unordered_set<node> certain_to_run(const std::vector<node>& order) {
   for (auto member = order.rbegin(); member != order.rend(); ++member) {
     if (!member->is<builtin_ops::result>() && !needed.contains(*member)) continue;
     for (const out_port& operand : member->operands()) needed.insert(operand.producer());
+    for (const out_port& captured : member->captures()) needed.insert(captured.producer());
   }
   return needed;
 }

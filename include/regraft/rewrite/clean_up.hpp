@@ -2,6 +2,7 @@
 // about.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "regraft/core/graph.hpp"
@@ -24,6 +25,20 @@ inline void erase_dead_nodes(body scope) {
     } else {
       for (const body nested : member->bodies()) erase_dead_nodes(nested);
     }
+  }
+}
+
+/// Erases the functions that the main body does not call, directly or through others.
+inline void erase_uncalled_functions(graph& whole) {
+  std::vector<body> reached{whole.main()};
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    for_each_node(reached[next], [&](node member) {
+      const body function = member.callee();
+      if (function && std::ranges::find(reached, function) == reached.end()) reached.push_back(function);
+    });
+  }
+  for (const body function : whole.functions()) {
+    if (std::ranges::find(reached, function) == reached.end()) whole.erase_function(function);
   }
 }
 

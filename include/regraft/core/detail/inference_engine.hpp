@@ -134,9 +134,10 @@ class inference_engine {
       found.shape = std::move(sizes);
     }
     facts& stored = output.record().known;
-    if (identical(stored, found)) return false;
-    stored = std::move(found);
-    return true;
+    const bool changed = !identical(stored, found);
+    stored =
+        std::move(found);  // Even if identical: a declared symbol lacks the bound that inference gives it.
+    return changed;
   }
 
   void apply_rule(inference& context) {

@@ -1,6 +1,7 @@
 // A call of one of the model's own functions  ->  the function's body, with the call's attributes
 //
 // Off by default. The function must use each domain at the caller's version, since no op is converted.
+// `erase_uncalled_functions` removes the definitions afterwards.
 #pragma once
 
 #include "regraft/core/copy.hpp"

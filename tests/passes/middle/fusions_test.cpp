@@ -1,0 +1,143 @@
+#include "regraft/testing/detail/catch2.hpp"
+
+#include "support/simplify.hpp"
+
+namespace regraft::test {
+namespace {
+
+TEST_CASE("fuse_batch_norm folds into the weights before it") {
+  constexpr const char* passes = "fuse_batch_norm";
+  CHECK(simplify(passes, R"(
+      g (float[N,2,4,4] x, float[3,2,2,2] w, float[3] wg, float[3] wb, float[3] wm, float[3] v) =>
+      (float[] y) {
+        c = Conv(x, w)  y = BatchNormalization<epsilon=0.25>(c, wg, wb, wm, v) })") == "Conv");
+  CHECK(simplify(passes, R"(
+      g (float[N,4,3] x, float[4,3,2] w, float[6] wg, float[6] wb, float[6] wm, float[6] v) => (float[] y) {
+        c = ConvTranspose<group=2>(x, w, wb)  y = BatchNormalization(c, wg, wb, wm, v) })") ==
+        "ConvTranspose");
+  CHECK(simplify(passes, R"(
+      g (float[N,2] x, float[3,2] w, float[3] wg, float[3] wb, float[3] wm, float[3] v) => (float[] y) {
+        c = Gemm<transB=1, alpha=0.5>(x, w, wb)  y = BatchNormalization(c, wg, wb, wm, v) })") == "Gemm");
+  CHECK(simplify(passes, R"(
+      g (float[N,2,4] x, float[3,2,2] k, float[3] wg, float[3] wb, float[3] wm, float[3] v) => (float[] y) {
+        c = Conv(x, k)  y = BatchNormalization(c, wg, wb, wm, v) })") == "Conv BatchNormalization");
+  CHECK(simplify(passes, R"(
+      g (float[N,2,4] x, float[3,2,2] w, float[3] wg, float[3] wb, float[3] wm, float[3] v) => (float[] y) {
+        c = Conv(x, w)  y = BatchNormalization(c, wg, wb, wm, v) })",
+                 {.exact = true}) == "Conv BatchNormalization");
+}
+
+TEST_CASE("fuse_scale_into_weights travels back to a weight") {
+  constexpr const char* passes = "fuse_scale_into_weights";
+  CHECK(simplify(passes, R"(
+      g (float[N,2,4] x, float[3,2,2] w, float[3] wb, float[3,1] ws) => (float[] y) {
+        c = Conv(x, w, wb)  y = Mul(ws, c) })") == "Conv");
+  CHECK(simplify(passes, R"(
+      g (float[N,3,2] x, float[2,8] w, float[8] wb, float v) => (float[] y)
+      <int64[4] s = {0, 3, 2, 4}> {
+        m = MatMul(x, w)  a = Add(wb, m)  r = Reshape(a, s)  t = Transpose<perm=[2,0,1,3]>(r)
+        q, k = Split(t)  u = Transpose<perm=[0,1,3,2]>(k)  p = MatMul(q, u)  y = Div(p, v) })") ==
+        "MatMul Add Reshape Transpose Split Transpose MatMul");
+}
+
+TEST_CASE("fuse_scale_into_weights keeps out of wrong axes, overflow and truncation") {
+  constexpr const char* passes = "fuse_scale_into_weights";
+  CHECK(simplify(passes, R"(
+      g (float[N,2,4] x, float[3,2,2] w, float[3] ws) => (float[] y) { c = Conv(x, w)  y = Mul(c, ws) })") ==
+        "Conv Mul");
+  CHECK(simplify(passes, R"(
+      g (float16[1,1] x) => (float16[] y)
+      <float16[1,1] k = {23552}, float16 s = {23552}> {
+        m = MatMul(x, k)  y = Mul(m, s) })") == "MatMul Mul");
+  CHECK(simplify(passes, R"(
+      g (float[9] x, float v, float vs) => (int64[] y) {
+        d = Div(x, v)  m = Mul(d, vs)  y = Cast<to=7>(m) })") == "Div Mul Cast");
+}
+
+TEST_CASE("fuse_scale_into_readers needs every reader to have weights") {
+  constexpr const char* passes = "fuse_scale_into_readers";
+  CHECK(simplify(passes, R"(
+      g (float[N,3] x, float[3] ws, float[3,2] w, float[2,3] wt) => (float[] y, float[] z) {
+        s = Mul(ws, x)  y = MatMul(s, w)  z = Gemm<transB=1>(s, wt) })") == "MatMul Gemm");
+  CHECK(simplify(passes, R"(
+      g (float[3,3] x, float[3,1] ws, float[3,2] w) => (float[] y) { s = Mul(ws, x)  y = MatMul(s, w) })") ==
+        "Mul MatMul");
+}
+
+TEST_CASE("fuse_shift_into_bias needs a constant that varies as the bias does") {
+  constexpr const char* passes = "fuse_shift_into_bias";
+  CHECK(simplify(passes, R"(
+      g (float[N,2,4] x, float[3,2,2] w, float[3,1] wb, float ws) => (float[] y) {
+        c = Conv(x, w)  a = Add(wb, c)  y = Sub(a, ws) })") == "Conv");
+  CHECK(simplify(passes, R"(
+      g (float[N,2,4] x, float[3,2,2] w, float[3] wb) => (float[] y) { c = Conv(x, w)  y = Add(c, wb) })") ==
+        "Conv Add");
+  CHECK(simplify(passes, R"(
+      g (float[N,2,4] x, float[3,2,2] w, float wb) => (float[] y) { c = Conv(x, w)  y = Sub(wb, c) })") ==
+        "Conv Sub");
+}
+
+TEST_CASE("fuse_pad needs the op's own kind of padding") {
+  constexpr const char* passes = "fuse_pad";
+  CHECK(simplify(passes, R"(
+      g (float[N,2,4] x, float[3,2,2] w) => (float[] y)
+      <int64[6] p = {0, 0, 2, 0, 0, 1}> {
+        a = Pad(x, p)  y = Conv<pads=[1,0]>(a, w) })") == "Conv");
+  CHECK(simplify(passes, R"(
+      g (float[N,2,4] x) => (float[] y)
+      <int64[6] p = {0, 0, 1, 0, 0, 1}> {
+        a = Pad(x, p)  y = AveragePool<kernel_shape=[3]>(a) })") == "AveragePool");
+  CHECK(simplify(passes, R"(
+      g (float[N,2,4] x) => (float[] y)
+      <int64[6] p = {0, 0, 1, 0, 0, 0}> {
+        a = Pad(x, p)  y = AveragePool<kernel_shape=[3], pads=[1,0]>(a) })") == "Pad AveragePool");
+  CHECK(simplify(passes, R"(
+      g (float[N,2,4] x) => (float[] y)
+      <int64[6] p = {0, 0, 1, 0, 0, 1}> {
+        a = Pad(x, p)  y = MaxPool<kernel_shape=[2]>(a) })") == "Pad MaxPool");
+  CHECK(simplify(passes, R"(
+      g (float[N,2,4] x, float[3,2,2] w) => (float[] y)
+      <int64[6] p = {0, 0, -1, 0, 0, 1}> {
+        a = Pad(x, p)  y = Conv(a, w) })") == "Pad Conv");
+  CHECK(simplify(passes, R"(
+      g (float[N,1,4] x, float[3,2,2] w) => (float[] y)
+      <int64[6] p = {0, 1, 0, 0, 0, 0}> {
+        a = Pad(x, p)  y = Conv(a, w) })") == "Pad Conv");
+}
+
+TEST_CASE("matmul_add_to_gemm takes float matrices") {
+  constexpr const char* passes = "matmul_add_to_gemm,fuse_transpose_into_gemm";
+  CHECK(simplify(passes, R"(
+      g (float[3,N] x, float[2,3] z, float[2] b) => (float[] y) {
+        t = Transpose(x)  u = Transpose(z)  m = MatMul(t, u)  y = Add(b, m) })") == "Gemm");
+  CHECK(simplify(passes, R"(
+      g (float[1,3] x, float[3,2] w, float[4,2] b) => (float[] y) { m = MatMul(x, w)  y = Add(m, b) })") ==
+        "MatMul Add");
+  CHECK(simplify(passes, R"(
+      g (int32[2,3] x, int32[3,2] z, int32[2] b) => (int32[] y) { m = MatMul(x, z)  y = Add(m, b) })") ==
+        "MatMul Add");
+}
+
+TEST_CASE("unflatten_matmul needs reshapes that only merge and restore") {
+  constexpr const char* passes = "unflatten_matmul";
+  CHECK(simplify(passes, R"(
+      g (float[N,3,4] x, float[2,4] w, float[2] wb) => (float[] y)
+      <int64[2] s = {-1, 4}, int64[3] t = {-1, 3, 2}> {
+        r = Reshape(x, s)  m = Gemm<transB=1>(r, w, wb)  y = Reshape(m, t) })") == "MatMul Add");
+  CHECK(simplify(passes, R"(
+      g (float[N,4,3] x, float[4,2] w, float[2] wb) => (float[] y)
+      <int64[2] s = {-1, 4}, int64[3] t = {-1, 3, 2}> {
+        r = Reshape(x, s)  m = Gemm(r, w, wb)  y = Reshape(m, t) })") == "Reshape Gemm Reshape");
+}
+
+TEST_CASE("reciprocal_to_div divides instead") {
+  constexpr const char* passes = "reciprocal_to_div";
+  CHECK(simplify(passes, R"(
+      g (float[N,3] x, float[3] z) => (float[] y) { r = Reciprocal(z)  y = Mul(r, x) })") == "Div");
+  CHECK(simplify(passes, R"(
+      g (float[N,3] x, float[3] z) => (float[] y) { r = Reciprocal(z)  m = Mul(r, x)  y = Floor(m) })") ==
+        "Reciprocal Mul Floor");
+}
+
+}  // namespace
+}  // namespace regraft::test

@@ -1,0 +1,77 @@
+#include "regraft/core/interface.hpp"
+
+#include "regraft/passes/middle/inline_functions.hpp"
+#include "regraft/passes/middle/remove_redundant_reshapes.hpp"
+#include "regraft/passes/middle/remove_useless_concat_split.hpp"
+#include "regraft/rewrite/pipeline.hpp"
+
+#include "support/check.hpp"
+#include "support/onnx_text.hpp"
+
+namespace regraft::test {
+namespace {
+
+using names = std::vector<std::string>;
+
+TEST_CASE("by default a Concat with another reader keeps its Split") {
+  graph whole = parse(R"(g (float[1,2] a, float[1,2] b) => (float[] y, float[] j) {
+      j = Concat<axis=1>(a, b)  p, q = Split<axis=1>(j)  y = Sub(p, q) })");
+  pipeline<passes::remove_useless_concat_split>{}.run(whole);
+  CHECK(operations(whole) == "Concat Split Sub");
+}
+
+TEST_CASE("outputs keep their names when their producer goes") {
+  graph whole =
+      parse(R"(g (float[2] x) => (float[2] y) <int64[1] s = {2}> { r = Relu(x)  y = Reshape(r, s) })");
+  const bool both = GENERATE(false, true);
+  if (both) whole.main().add_result("r", whole.main().results().front().operand(0).producer().operand(0));
+  CHECK(pipeline<passes::remove_redundant_reshapes>{}.run(whole).rewrites() == 1);
+  CHECK_THAT(print(whole), mentions("y = Relu (x)"));
+  CHECK((print(whole).find("r = Identity (y)") != std::string::npos) == both);
+}
+
+TEST_CASE("inlining gives each call its own attributes") {
+  graph whole = parse(R"(<ir_version: 10, opset_import: ["" : 17, "local" : 1]>
+      g (float[2] x) => (float[2] y) { a = local.Twice<slope = 0.5>(x)  y = local.Leak<slope = 0.25>(a) }
+      <domain: "local", opset_import: ["" : 17]>
+      Leak <slope> (v) => (w) { w = LeakyRelu<alpha: float = @slope>(v) }
+      <domain: "local", opset_import: ["local" : 1]>
+      Twice <slope> (v) => (w) { u = local.Leak<slope: float = @slope>(v)  w = local.Leak(u) })");
+  pipeline<passes::inline_functions>{}.run(whole, {.enable = {"inline_functions"}});
+  erase_uncalled_functions(whole);
+  std::vector<std::string> settings;
+  for_each_node(whole, [&](node member) {
+    if (is_operation(member)) settings.push_back(message(member.op(), member.attributes()));
+  });
+  CHECK(settings == names{"LeakyRelu[alpha = 0.5]", "LeakyRelu[]", "LeakyRelu[alpha = 0.25]"});
+}
+
+struct chain {
+  graph whole = parse(R"(g (float[N,3] x, float[N,M] z) => (float[] y) {
+      a = Neg(x)  b = Exp(a)  c = Abs(b)  y = Concat<axis=1>(c, z) })");
+
+  [[nodiscard]] std::string output_shape() const {
+    infer_shapes(whole);
+    return to_string(whole.main().results().front().operand(0).shape());
+  }
+};
+
+TEST_CASE_METHOD(chain, "pinning a size pins it in every input") {
+  pin_shape(whole, "x", {5, 3});
+  CHECK(output_shape() == "[5, M + 3]");
+  pin_size(whole, "M", 0);
+  CHECK(output_shape() == "[5, 3]");
+  CHECK(error_of([&] { pin_size(whole, "K", 1); }) == "no input has a size named 'K'");
+  CHECK(error_of([&] { pin_shape(whole, "x", {3}); }) == "the input 'x' is [5, 3], and cannot be [3]");
+}
+
+TEST_CASE_METHOD(chain, "cutting keeps what lies between the named tensors") {
+  CHECK(error_of([&] { cut(whole, names{"a"}, names{"nowhere"}); }) ==
+        "the model has no tensor named 'nowhere'");
+  cut(whole, names{"a"}, names{"c", "b"});
+  CHECK(operations(whole) == "Exp Abs");
+  CHECK_THAT(print(whole), mentions("(float[N,3] a) => (float[N,3] c, float[N,3] b)"));
+}
+
+}  // namespace
+}  // namespace regraft::test
