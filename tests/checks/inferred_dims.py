@@ -133,7 +133,8 @@ def check_case(driver: Path, path: Path, spec: Spec) -> Counter[str]:
     model = onnx.parser.parse_model(path.read_text(encoding="utf-8")) if as_text else onnx.load(path)
     renamed = rename_symbols(model)
     inputs = {value.name for value in model.graph.input}
-    computed = [known for known in infer(driver, model) if known.name not in inputs]
+    # ONNX Runtime cannot hand out bfloat16 and the narrower types.
+    computed = [k for k in infer(driver, model) if k.name not in inputs and k.element < onnx.TensorProto.BFLOAT16]
     session = session_for(model, [known.name for known in computed])
     counts: Counter[str] = Counter()
     for trial, binding in enumerate((spec.get("dims") or [{}]) if computed else []):

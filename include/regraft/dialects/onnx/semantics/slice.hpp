@@ -57,11 +57,12 @@ inline bool is_open_bound(const dim& bound) {
          number == std::numeric_limits<std::int32_t>::max();
 }
 
-/// `bound` counted from the front, but not yet clamped.
-inline dim from_front(const dim& bound, const dim& size) {
-  if (is_open_bound(bound)) return bound.value() > 0 ? size : dim(-1);
-  if (provably_nonnegative(bound)) return bound;
-  return bound + (size * min(max(-bound, 0), 1));
+/// `bound` counted from the front, and no less than `least`, which is 0 or -1. It may overshoot.
+inline dim from_front(const dim& bound, const dim& size, std::int64_t least) {
+  if (is_open_bound(bound)) return bound.value() > 0 ? size : dim(least);
+  if (bound == size || provably_nonnegative(bound)) return bound;
+  const dim is_negative = min(max(-bound, 0), 1);
+  return max(bound, 0) + (max(bound + size, least) * is_negative);
 }
 
 }  // namespace regraft::detail::onnx_forms
@@ -70,19 +71,19 @@ namespace regraft::onnx_semantics {
 
 /// What `bounds` takes of an axis of `size` elements. Parts that cannot be told are unknown.
 inline slice_range clamp(const slice_bounds& bounds, const dim& size) {
-  const dim start = detail::onnx_forms::from_front(bounds.start, size);
-  const dim end = detail::onnx_forms::from_front(bounds.end, size);
+  const dim start = detail::onnx_forms::from_front(bounds.start, size, 0);
   const dim& step = bounds.step;
   if (provably_positive(step)) {
-    const dim first = max(start, 0);
-    return {first, ceil_div(max(min(end, size) - first, 0), step), step};
+    const dim end = min(detail::onnx_forms::from_front(bounds.end, size, 0), size);
+    return {start, ceil_div(start == 0 ? end : max(end - start, 0), step), step};
   }
   // Going backwards, ONNX Runtime reads the greatest end as "to the front"; the specification does not.
   const bool disputed = detail::onnx_forms::is_open_bound(bounds.end) && bounds.end.value() > 0;
   if (disputed || !provably_less(step, 0)) return {{}, {}, step};
-  const dim first = min(max(start, 0), size - 1);
+  const dim first = min(start, size - 1);
+  const dim end = detail::onnx_forms::from_front(bounds.end, size, -1);
   const dim stride = step == std::numeric_limits<std::int64_t>::min() ? -(step + 1) : -step;
-  return {first, ceil_div(max(first - max(end, -1), 0), stride), step};
+  return {first, ceil_div(max(first - end, 0), stride), step};
 }
 
 /// Bounds with a step of 1. They are negative only where they count from the back of a dynamic axis.

@@ -87,13 +87,18 @@ inline void slide(const op_view& op, bool pools, const dim& size, window_axis& a
   const dim room = size + axis.pads.before + axis.pads.after - axis.extent();
   const bool rounds_up = pools && op[onnx_ops::max_pool::ceil_mode] != 0;
   if (provably_less(room, rounds_up ? 1 - axis.stride : 0)) return;
-  axis.output = floor_div(room, axis.stride) + 1;
-  if (!rounds_up) return;
+  const dim fitting = floor_div(room, axis.stride) + 1;
+  if (!rounds_up) {
+    // Where a pool's window overhangs the input, ONNX Runtime rounds toward zero and so finds one more.
+    const bool always_fits = provably_nonnegative(room) || provably_nonnegative(room - size + 1);
+    if (!pools || axis.stride == 1 || always_fits) axis.output = fitting;
+    return;
+  }
   // Runtimes drop a window that starts in the padding; the specification says so from opset 22 on.
   const dim all = ceil_div(room, axis.stride) + 1;
   const bool none_dropped = axis.pads.after.value() + axis.stride <= axis.extent();
   const dim kept = none_dropped ? all : min(all, ceil_div(size + axis.pads.before, axis.stride));
-  const bool disputed = mode == "VALID" ? kept != axis.output : op.opset() < 22 && kept != all;
+  const bool disputed = mode == "VALID" ? kept != fitting : op.opset() < 22 && kept != all;
   axis.output = disputed ? dim() : kept;
 }
 
@@ -117,7 +122,6 @@ namespace regraft::onnx_semantics {
 
 /// The window along each spatial axis of a Conv, ConvInteger, QLinearConv, DeformConv, ConvTranspose,
 /// MaxPool, AveragePool, LpPool or MaxUnpool. Pads and output sizes that cannot be told are unknown.
-/// A run in which the window does not fit the padded input counts as one that fails.
 inline std::optional<std::vector<window_axis>> window_axes(const op_view& op) {
   using onnx_ops::conv_transpose;
   const node subject = op.subject();

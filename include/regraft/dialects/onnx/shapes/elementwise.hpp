@@ -1,6 +1,7 @@
 // Shape rules of the ops that work element by element.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -127,7 +128,21 @@ inline void set_cast(inference& op, element_type element) {
 }
 
 inline void cast(inference& op) { set_cast(op, element_numbered(op[onnx_ops::cast::to])); }
-inline void cast_like(inference& op) { set_cast(op, op.input(1).element); }
+
+/// It is not evaluated while input 1 is unknown, yet exporters spell the 1 of a Range as 1.0 cast like a
+/// size.
+inline void cast_like(inference& op) {
+  set_cast(op, op.input(1).element);
+  const tensor& given = op.input(0).value;
+  if (!given || !is_floating(given.element()) || !is_computable(given.element()) || !op.output().elements())
+    return;
+  dims items;
+  for (const double number : to_vector<double>(given))
+    items.push_back(std::abs(number) < 0x1p53 && number == std::trunc(number)
+                        ? static_cast<std::int64_t>(number)
+                        : dim());
+  op.output().set_elements(std::move(items));
+}
 
 inline void bit_cast(inference& op) {
   const element_type from = op.input(0).element;
