@@ -77,7 +77,8 @@ inline void split_to_sequence(inference& op) {
   const shape& sizes = op.input(0).shape;
   const auto axis = input_axis(op, op[onnx_ops::split_to_sequence::axis]);
   const auto set_pieces = [&](shape piece, const dim& count) {
-    op.output() = sequence_of(tensor_type(op.input(0).element, std::move(piece)), count);
+    set_shape(op, std::move(piece));
+    op.output() = sequence_of(op.output(), count);
   };
   if (!axis) return set_pieces({}, {});
   const dim& whole = sizes[*axis];

@@ -62,23 +62,23 @@ inline void det(inference& op) {
 }
 
 inline void einsum(inference& op) {
-  set_tensor(op, common_element(op));
+  const element_type element = common_element(op);
   for (std::size_t input = 0; input < op.input_count(); ++input) {
-    if (!op.input(input).shape.has_rank()) return;
+    if (!op.input(input).shape.has_rank()) return set_tensor(op, element);
   }
   const auto labels = labelled_axes(op);
   if (!labels)
     return op.contradiction("the equation '", op[onnx_ops::einsum::equation], "' does not suit its inputs");
-  std::map<std::int64_t, dim> sizes;
+  std::map<std::int64_t, dim> labelled;
   for (std::size_t input = 0; input < labels->inputs.size(); ++input) {
     for (std::size_t axis = 0; const std::int64_t label : labels->inputs[input]) {
-      dim& size = sizes.try_emplace(label, 1).first->second;
+      dim& size = labelled.try_emplace(label, 1).first->second;
       size = require_broadcast(op, size, op.input(input).shape[axis++]);
     }
   }
-  dims made;
-  for (const std::int64_t label : labels->output) made.push_back(sizes[label]);
-  op.output().shape = std::move(made);
+  dims sizes;
+  for (const std::int64_t label : labels->output) sizes.push_back(labelled[label]);
+  set_tensor(op, element, std::move(sizes));
 }
 
 inline void add_product_rules(dialect& ops) {
