@@ -60,7 +60,8 @@ def stored_case(test: Any) -> Case:
 
     names = [value.name for value in test.model.graph.input]
     trials = [(dict(zip(names, arrays(given), strict=False)), arrays(wanted)) for given, wanted in test.data_sets]
-    narrow = any(v.type.tensor_type.elem_type == onnx.TensorProto.FLOAT16 for v in test.model.graph.output)
+    halves = (onnx.TensorProto.FLOAT16, onnx.TensorProto.BFLOAT16)
+    narrow = any(value.type.tensor_type.elem_type in halves for value in test.model.graph.output)
     return Case(test.model, {"rtol": 1e-2, "atol": 1e-2} if narrow else {}, trials)
 
 
@@ -97,6 +98,12 @@ def check_interface(check: Any, model: onnx.ModelProto, converted: Any) -> None:
             raise ValueError(f"input {name} was {sizes}, now {found}")
 
 
+def as_input(array: Any) -> Any:
+    if array.dtype.name != "bfloat16":
+        return array
+    return openvino.Tensor(array.view(np.float16), openvino.Shape(array.shape), openvino.Type.bf16)
+
+
 def check_case(tool: str, case: Case, scratch: Path) -> None:
     check = importlib.import_module("check")
     source, result = scratch / "model.onnx", scratch / "out" / "model.xml"
@@ -114,8 +121,10 @@ def check_case(tool: str, case: Case, scratch: Path) -> None:
         trials = [(feeds, original.run(None, feeds)) for feeds in check.trials(case.model, case.spec)]
     compiled = core.compile_model(converted, "CPU", {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1})
     for feeds, wanted in trials:
-        produced = compiled({name: np.asarray(value) for name, value in feeds.items()}).to_tuple()
+        produced = compiled({name: as_input(np.asarray(value)) for name, value in feeds.items()}).to_tuple()
         for output, want, got in zip(case.model.graph.output, map(np.asarray, wanted), produced, strict=True):
+            if want.dtype.name == "bfloat16":  # OpenVINO hands these bits over as float16
+                want, got = want.astype(np.float32), got.view(want.dtype).astype(np.float32)
             if want.dtype != got.dtype:
                 raise ValueError(f"{output.name}: type {got.dtype}, expected {want.dtype}")
             check.compare(output.name, want, got, case.spec)

@@ -1,7 +1,9 @@
 // The stock back passes, which lower the working ops to those of `run_options::target`.
 #pragma once
 
+#include "regraft/passes/back/openvino/drop_failing_branches.hpp"
 #include "regraft/passes/back/openvino/freeze_default_inputs.hpp"
+#include "regraft/passes/back/openvino/inline_all_calls.hpp"
 #include "regraft/passes/back/openvino/lower_activations.hpp"
 #include "regraft/passes/back/openvino/lower_arithmetic.hpp"
 #include "regraft/passes/back/openvino/lower_attention.hpp"
@@ -14,6 +16,7 @@
 #include "regraft/passes/back/openvino/lower_recurrence.hpp"
 #include "regraft/passes/back/openvino/lower_reductions.hpp"
 #include "regraft/passes/back/openvino/lower_windows.hpp"
+#include "regraft/passes/back/openvino/read_split_sequences.hpp"
 #include "regraft/passes/back/openvino/stack_loop_sequences.hpp"
 #include "regraft/passes/back/pad_normalize.hpp"
 #include "regraft/rewrite/pipeline.hpp"
@@ -21,7 +24,8 @@
 namespace regraft {
 
 using back_pipeline =
-    pipeline<passes::freeze_default_inputs, passes::stack_loop_sequences, passes::pad_normalize,
+    pipeline<passes::freeze_default_inputs, passes::inline_all_calls, passes::drop_failing_branches,
+             passes::read_split_sequences, passes::stack_loop_sequences, passes::pad_normalize,
              passes::lower_arithmetic, passes::lower_activations, passes::lower_attention,
              passes::lower_images, passes::lower_indexing, passes::lower_movement,
              passes::lower_normalization, passes::lower_quantization, passes::lower_recurrence,

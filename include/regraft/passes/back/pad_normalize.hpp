@@ -1,7 +1,7 @@
 // Pad(x, pads, value, axes)  ->  openvino.Pad(x, begin, end, value)
 //
 // ONNX's Pad in any of its forms, for OpenVINO IR alone. The value is a scalar of the data's type, and is
-// passed only in constant mode.
+// passed only in constant mode. A Pad that may remove what its other end adds becomes two.
 #pragma once
 
 #include <string>
@@ -21,15 +21,38 @@ template <>
 struct pass<passes::pad_normalize> : detail::to_openvino::openvino_pass {
   static constexpr auto pattern = op<onnx_ops::pad>("x"_c && has_known_rank, etc);
 
-  static outcome rewrite(const auto& m, rewriter& rw) {
-    const std::string mode(m.root()[onnx_ops::pad::mode]);
-    if (!is_computable(m["x"_c].element())) return refuse("OpenVINO cannot pad elements of this type");
+  static outcome rewrite(const auto& m, rewriter& rw) { return normalize(m.root(), m["x"_c], rw); }
+
+  static outcome normalize(node pad, const out_port& x, rewriter& rw) {
+    const std::string mode(pad[onnx_ops::pad::mode]);
+    if (!is_computable(x.element())) return refuse("OpenVINO cannot pad elements of this type");
     if (mode == "wrap") return refuse("OpenVINO's Pad cannot wrap");
-    const auto [begin, end] = amounts(m.root(), rw);
+    const auto [begin, end] = amounts(pad, rw);
     if (!begin) return refuse("the number of its pads is unknown");
-    const out_port value = mode == "constant" ? fill(m.root(), rw) : out_port();
-    return rw.replace(m.root(), rw.make<openvino_ops::pad>(m["x"_c], begin, end, value,
-                                                           openvino_ops::pad::pad_mode = mode));
+    const out_port value = mode == "constant" ? fill(pad, rw) : out_port();
+    const auto padded = [&](const out_port& data, const out_port& before, const out_port& after) {
+      return rw.make<openvino_ops::pad>(data, before, after, value, openvino_ops::pad::pad_mode = mode);
+    };
+    if (mode != "constant" || !may_cut_into_pads(pad)) return rw.replace(pad, padded(x, begin, end));
+    const detail::to_openvino::lowering op(pad, rw);
+    const out_port grown =
+        padded(x, op.apply<openvino_ops::maximum>(begin, 0), op.apply<openvino_ops::maximum>(end, 0));
+    return rw.replace(pad, padded(grown, op.apply<openvino_ops::minimum>(begin, 0),
+                                  op.apply<openvino_ops::minimum>(end, 0)));
+  }
+
+  /// Whether one end of an axis may lose more than the data has, which crashes the runtime.
+  static bool may_cut_into_pads(node pad) {
+    const auto all = onnx_semantics::pad_amounts(pad);
+    for (std::size_t axis = 0; all && axis < all->size(); ++axis) {
+      const auto& [before, after] = (*all)[axis];
+      const dim& size = pad.operand(0).shape()[axis];
+      const auto fits = [&](const dim& amount, const dim& other) {
+        return provably_nonnegative(size + amount) || provably_at_most(other, 0);
+      };
+      if (!fits(before, after) || !fits(after, before)) return true;
+    }
+    return !all;
   }
 
   static std::pair<out_port, out_port> amounts(node pad, rewriter& rw) {

@@ -136,8 +136,6 @@ struct top_k : operation<"TopK-11"> {
 };
 
 struct reduce_l2 : reducing<reduce_l2, "ReduceL2-4"> {};
-struct reduce_logical_and : reducing<reduce_logical_and, "ReduceLogicalAnd"> {};
-struct reduce_logical_or : reducing<reduce_logical_or, "ReduceLogicalOr"> {};
 struct reduce_max : reducing<reduce_max, "ReduceMax"> {};
 struct reduce_mean : reducing<reduce_mean, "ReduceMean"> {};
 struct reduce_min : reducing<reduce_min, "ReduceMin"> {};

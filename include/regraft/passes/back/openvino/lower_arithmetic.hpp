@@ -39,7 +39,9 @@ inline outcome reciprocal(const lowering& op) {
 }
 
 inline outcome modulo(const lowering& op) {
-  return op[from::mod::fmod] != 0 ? elementwise<to::mod>(op) : elementwise<to::floor_mod>(op);
+  if (op[from::mod::fmod] != 0) return elementwise<to::mod>(op);
+  return is_floating(op.in().element()) ? refuse("OpenVINO's floored remainder differs at infinity")
+                                        : elementwise<to::floor_mod>(op);
 }
 
 /// OpenVINO wants one type for both operands.
@@ -82,9 +84,19 @@ inline outcome is_infinite(const lowering& op) {
                                            to::is_inf::detect_positive = op[from::is_inf::detect_positive]});
 }
 
+/// OpenVINO leaves undefined a shift that is negative or as long as the type. In ONNX it shifts out every
+/// bit.
 inline outcome shift(const lowering& op) {
-  return op[from::bit_shift::direction] == "LEFT" ? elementwise<to::bitwise_left_shift>(op)
-                                                  : elementwise<to::bitwise_right_shift>(op);
+  const out_port x = op.in(0);
+  const out_port places = op.in(1);
+  const out_port defined = op.apply<to::logical_and>(op.apply<to::greater_equal>(places, 0),
+                                                     op.apply<to::less>(places, bit_width(x.element())));
+  out_port emptied = op.scalar(0, x.element());
+  if (op[from::bit_shift::direction] == "LEFT")
+    return op.become(op.select(defined, op.apply<to::bitwise_left_shift>(x, places), emptied));
+  if (is_signed_integer(x.element()))
+    emptied = op.select(op.apply<to::less>(x, 0), op.scalar(-1, x.element()), emptied);
+  return op.become(op.select(defined, op.apply<to::bitwise_right_shift>(x, places), emptied));
 }
 
 inline constexpr std::array arithmetic_rules{

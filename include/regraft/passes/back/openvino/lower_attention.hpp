@@ -102,7 +102,8 @@ inline outcome attention(const lowering& op) {
   out_port weights = op.rw().make<from::softmax>(scores);
   if (op.in(3)) {
     // A query that may see no key attends to nothing.
-    const out_port blind = op.apply<to::is_inf>(reduced<to::reduce_max>(op, scores, {3}));
+    const out_port hidden = converted(op, op.apply<to::is_inf>(scores), element_type::i32);
+    const out_port blind = op.apply<to::equal>(reduced<to::reduce_min>(op, hidden, {3}), 1);
     weights = op.select(blind, op.scalar(0, weights.element()), weights);
   }
   out_port y =

@@ -98,11 +98,15 @@ inline outcome suppress_boxes(const lowering& op) {
   const auto limit = [&](std::size_t index, const tensor& fallback) {
     return op.in(index) ? as_scalar(op, op.in(index)) : op.value(fallback);
   };
+  // OpenVINO suppresses a box whose overlap equals the threshold, and ONNX keeps it.
+  using limits = std::numeric_limits<float>;
+  const out_port overlap =
+      op.apply<to::add>(scaled(op, limit(3, make_scalar(0.0F)), 1 + limits::epsilon()), limits::min());
   const node made = op.make_node<tag>(
       std::array{type_of(op.out()), tensor_type(element_type::f32, op.out().shape()),
                  tensor_type(element_type::i64, {1})},
-      {op.in(0), op.in(1), limit(2, make_scalar(std::int64_t{0})), limit(3, make_scalar(0.0F)),
-       limit(4, make_scalar(std::numeric_limits<float>::lowest()))},
+      {op.in(0), op.in(1), limit(2, make_scalar(std::int64_t{0})), overlap,
+       limit(4, make_scalar(limits::lowest()))},
       {tag::box_encoding = op[from::non_max_suppression::center_point_box] != 0 ? "center" : "corner",
        tag::sort_result_descending = 0, tag::output_type = "i64"});
   return op.become(made.out());

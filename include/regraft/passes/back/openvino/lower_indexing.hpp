@@ -34,19 +34,23 @@ inline outcome gather_nd(const lowering& op) {
                                   {to::gather_nd::batch_dims = op[from::gather_nd::batch_dims]});
 }
 
+/// Empty for a reduction that OpenVINO lacks or rounds otherwise.
 inline std::string scatter_reduction(const lowering& op) {
   const std::string_view given = op[from::scatter_nd::reduction];
   if (given == "add") return "sum";
-  return std::string(given == "mul" ? "prod" : given);
+  if (given == "mul") return "prod";
+  return std::string(given == "none" || given == "min" || given == "max" ? given : "");
 }
 
 inline outcome scatter_elements(const lowering& op) {
   using tag = to::scatter_elements_update;
+  if (scatter_reduction(op).empty()) return refuse("its reduction is ", op[from::scatter_nd::reduction]);
   return op.become<tag>({op.in(0), op.in(1), op.in(2), make_scalar(op[from::scatter_elements::axis])},
                         {tag::reduction = scatter_reduction(op), tag::use_init_val = 1});
 }
 
 inline outcome scatter_nd(const lowering& op) {
+  if (scatter_reduction(op).empty()) return refuse("its reduction is ", op[from::scatter_nd::reduction]);
   return op.become<to::scatter_nd_update>({op.in(0), op.in(1), op.in(2)},
                                           {to::scatter_nd_update::reduction = scatter_reduction(op)});
 }

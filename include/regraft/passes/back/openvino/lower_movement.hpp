@@ -27,8 +27,8 @@ inline outcome flatten(const lowering& op) {
 template <op_type Op>
 outcome change_rank(const lowering& op) {
   if (rank_of(op.in()) == rank_of(op.out())) return pass_through(op);
-  if (const out_port axes = list_operand(op, from::squeeze::axes, 1)) return op.become<Op>({op.in(), axes});
-  const auto axes = onnx_semantics::squeezed_axes(op.subject());
+  const auto axes = std::same_as<Op, to::squeeze> ? onnx_semantics::squeezed_axes(op.subject())
+                                                  : onnx_semantics::unsqueezed_axes(op.subject());
   return axes ? op.become<Op>({op.in(), as_ints(*axes)}) : refuse("its axes are unknown");
 }
 
@@ -102,14 +102,28 @@ inline outcome expand(const lowering& op) {
   return op.become<to::broadcast>({op.in(0), op.in(1)}, {to::broadcast::mode = "bidirectional"});
 }
 
+/// Given repeats that it learns at run time, the runtime tiles at most three axes rightly.
+inline outcome tile(const lowering& op) {
+  const std::size_t rank = op.in().shape().rank();
+  if (rank <= 3 || op.in(1).value()) return op.become<to::tile>({op.in(0), op.in(1)});
+  out_port data = op.in();
+  dims sizes = data.shape().sizes();
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    if (sizes[axis] == op.out().shape()[axis]) continue;
+    sizes[axis] = op.out().shape()[axis];
+    std::vector<bool> chosen(rank);
+    chosen[axis] = true;
+    const out_port repeats =
+        op.select(op.value(make_tensor(chosen)), op.in(1), op.scalar(1, element_type::i64));
+    data = op.make<to::tile>(tensor_type(data.element(), sizes), {data, repeats});
+  }
+  return data == op.in() ? pass_through(op) : op.become(data);
+}
+
 inline outcome constant_of_shape(const lowering& op) {
   const tensor& given = op[from::constant_of_shape::value];
   return op.become(
       filled(op, op.value(given ? given.reshaped({}) : make_scalar(0.0F)), op.in(), op.out().shape()));
-}
-
-inline outcome known_value(const lowering& op) {
-  return op.out().value() ? op.become(op.value(op.out().value())) : refuse("its value is unknown");
 }
 
 inline outcome range(const lowering& op) {
@@ -140,7 +154,7 @@ inline outcome triangle(const lowering& op) {
 
 inline constexpr std::array movement_rules{
     rule<from::concat>(concat),
-    rule<from::constant>(known_value),
+    rule<from::constant>([](const lowering& /*op*/) { return refuse("its value is unknown"); }),
     rule<from::constant_of_shape>(constant_of_shape),
     rule<from::depth_to_space>(move_blocks<to::depth_to_space>),
     rule<from::expand>(expand),
@@ -155,7 +169,7 @@ inline constexpr std::array movement_rules{
     rule<from::space_to_depth>(move_blocks<to::space_to_depth>),
     rule<from::split>(split),
     rule<from::squeeze>(change_rank<to::squeeze>),
-    rule<from::tile>([](const lowering& op) { return op.become<to::tile>({op.in(0), op.in(1)}); }),
+    rule<from::tile>(tile),
     rule<from::transpose>(transpose),
     rule<from::trilu>(triangle),
     rule<from::unsqueeze>(change_rank<to::unsqueeze>),

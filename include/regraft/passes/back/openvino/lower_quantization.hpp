@@ -58,19 +58,32 @@ inline outcome quantize_dynamically(const lowering& op) {
       quantized(op, x, scale, converted(op, zero, element_type::f32), element_type::u8), scale, zero});
 }
 
+/// An operand of an integer product less its zero point, of which a vector lies along `axis`.
+inline out_port centred(const lowering& op, std::size_t index, std::int64_t axis, element_type element) {
+  const out_port wide = converted(op, op.in(index), element);
+  out_port zero = op.in(index + 2);
+  if (!zero) return wide;
+  if (zero.shape().element_count() == 1) zero = as_scalar(op, zero);
+  if (rank_of(zero) == 1) zero = along_axis(op, zero, from_front(axis, wide), rank_of(wide));
+  return op.apply<to::subtract>(wide, converted(op, zero, element));
+}
+
 inline outcome integer_matmul(const lowering& op) {
-  const auto centred = [&](std::size_t index) {
-    const out_port wide = converted(op, op.in(index), element_type::i32);
-    out_port zero = op.in(index + 2);
-    if (!zero) return wide;
-    if (zero.shape().element_count() == 1) zero = as_scalar(op, zero);
-    if (index == 0 && rank_of(zero) == 1) zero = reshaped(op, zero, {-1, 1});
-    return op.apply<to::subtract>(wide, converted(op, zero, element_type::i32));
-  };
-  return op.become(op.rw().make<from::matmul>(centred(0), centred(1)));
+  return op.become(op.rw().make<from::matmul>(centred(op, 0, -2, element_type::i32),
+                                              centred(op, 1, -1, element_type::i32)));
+}
+
+/// The runtime convolves floats alone, which hold the sums exactly up to 2^24.
+inline outcome integer_conv(const lowering& op) {
+  const out_port sums =
+      op.make<from::conv>(tensor_type(element_type::f32, op.out().shape()),
+                          {centred(op, 0, 1, element_type::f32), centred(op, 1, 0, element_type::f32)});
+  for (const attribute& setting : op.subject().attributes()) sums.producer().set(setting);
+  return op.become(converted(op, rounded(op, sums), element_type::i32));
 }
 
 inline constexpr std::array quantization_rules{
+    rule<from::conv_integer>(integer_conv),
     rule<from::dequantize_linear>(dequantize),
     rule<from::dynamic_quantize_linear>(quantize_dynamically),
     rule<from::matmul_integer>(integer_matmul),

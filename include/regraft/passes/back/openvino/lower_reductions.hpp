@@ -9,7 +9,7 @@
 namespace regraft {
 namespace detail::to_openvino {
 
-/// Null if it is unknown whether the node lists any. OpenVINO reduces nothing for an empty list.
+/// Null if it is unknown whether the node lists any.
 inline out_port reduction_axes(const lowering& op) {
   if (const auto axes = onnx_semantics::reduced_axes(op.subject())) return op.value(as_ints(*axes));
   return op.in(1) && provably_positive(op.in(1).shape().element_count()) ? op.in(1) : out_port();
@@ -17,11 +17,14 @@ inline out_port reduction_axes(const lowering& op) {
 
 template <op_type Op>
 out_port reduction(const lowering& op, const out_port& data, const out_port& axes) {
-  return op.make<Op>(type_of(op.out()), {data, axes}, {Op::keep_dims = op[from::reduce_sum::keepdims]});
+  if (axes.shape()[0] == 0) return data;
+  return op.make<Op>(tensor_type(data.element(), op.out().shape()), {data, axes},
+                     {Op::keep_dims = op[from::reduce_sum::keepdims]});
 }
 
 /// The greatest element is taken out first, so that the exponentials cannot overflow.
 inline out_port log_sum_exp(const lowering& op, const out_port& x, const out_port& axes) {
+  if (axes.shape()[0] == 0) return x;
   const auto finite = [&](const out_port& peak) {
     return op.select(op.apply<to::is_inf>(peak), op.scalar(0, x.element()), peak);
   };
@@ -48,10 +51,10 @@ inline out_port length(const lowering& op, const out_port& x, const out_port& ax
   return axes.shape()[0] == 0 ? op.apply<to::abs>(x) : reduction<to::reduce_l2>(op, x, axes);
 }
 
-template <op_type ForNumbers, op_type ForTruths>
+template <op_type Op>
 out_port extreme(const lowering& op, const out_port& x, const out_port& axes) {
-  return x.element() == element_type::boolean ? reduction<ForTruths>(op, x, axes)
-                                              : reduction<ForNumbers>(op, x, axes);
+  if (x.element() != element_type::boolean) return reduction<Op>(op, x, axes);
+  return op.apply<to::greater>(reduction<Op>(op, converted(op, x, element_type::i32), axes), 0);
 }
 
 template <out_port (*Reduce)(const lowering&, const out_port&, const out_port&)>
@@ -60,7 +63,9 @@ outcome reduce(const lowering& op) {
       op.subject().is<from::reduce_mean, from::reduce_l2, from::reduce_log_sum, from::reduce_log_sum_exp>();
   if (rounds && !is_floating(op.in().element())) return refuse("OpenVINO would round the integers otherwise");
   const out_port axes = reduction_axes(op);
-  return axes ? op.become(Reduce(op, op.in(), axes)) : refuse("its list of axes may be empty");
+  if (!axes) return refuse("its list of axes may be empty");
+  const out_port result = Reduce(op, op.in(), axes);
+  return result == op.in() ? pass_through(op) : op.become(result);
 }
 
 template <op_type Op>
@@ -95,7 +100,9 @@ inline outcome einsum(const lowering& op) {
   const std::vector<out_port> factors = op.subject().operands();
   const node made = op.add_node(to::einsum::id, std::array{type_of(op.out())},
                                 std::vector<operand>(factors.begin(), factors.end()));
-  made.set(to::einsum::equation = std::string(op[from::einsum::equation]));
+  std::string equation(op[from::einsum::equation]);
+  std::erase(equation, ' ');
+  made.set(to::einsum::equation = equation);
   return op.become(made.out());
 }
 
@@ -110,9 +117,9 @@ inline constexpr std::array reductions_rules{
     rule<from::reduce_l2>(reduce<length>),
     rule<from::reduce_log_sum>(reduce<log_sum>),
     rule<from::reduce_log_sum_exp>(reduce<log_sum_exp>),
-    rule<from::reduce_max>(reduce<extreme<to::reduce_max, to::reduce_logical_or>>),
+    rule<from::reduce_max>(reduce<extreme<to::reduce_max>>),
     rule<from::reduce_mean>(reduce<reduction<to::reduce_mean>>),
-    rule<from::reduce_min>(reduce<extreme<to::reduce_min, to::reduce_logical_and>>),
+    rule<from::reduce_min>(reduce<extreme<to::reduce_min>>),
     rule<from::reduce_prod>(reduce<reduction<to::reduce_prod>>),
     rule<from::reduce_sum>(reduce<reduction<to::reduce_sum>>),
     rule<from::reduce_sum_square>(reduce<sum_square>),

@@ -121,6 +121,7 @@ inline outcome pool(const lowering& op) {
   bool counts_pads = op[from::average_pool::count_include_pad] != 0;
   out_port data = op.in();
   if (counts_pads && std::ranges::max(extra) > 0) {
+    if (shape->is_dilated()) return refuse("runtimes disagree on what its dilated last window counts");
     // The pads count and the overhang does not, so the pads become data.
     ints before{0, 0};
     ints after{0, 0};

@@ -174,14 +174,23 @@ inline outcome check_values(node subject) {
   return {};
 }
 
+/// The value of a node's only output if inference has it, or if it is empty, which kernels handle badly.
+inline tensor settled_value(node subject) {
+  if (subject.output_count() != 1 || !is_pure(subject)) return {};
+  const auto extents = subject.out().shape().extents();
+  if (extents && checked_product(*extents) == 0) return tensor::owning(subject.out().element(), *extents, {});
+  return subject.out().value();
+}
+
 inline void lower_node(node subject, rewriter& rw, std::span<const row> table) {
   const auto found = std::ranges::find_if(table, [&](const row& entry) { return entry.applies(subject); });
   if (found == table.end()) return;
   outcome result;
   rw.attempt(subject, [&] {
     result = check_values(subject);
-    if (result) result = found->lower(lowering(subject, rw));
-    return result;
+    if (!result) return result;
+    const tensor settled = settled_value(subject);
+    return result = settled ? rw.replace(subject, rw.constant(settled)) : found->lower(lowering(subject, rw));
   });
   if (!result) annotate(subject, lowering_refusal{result.reason()});
 }
