@@ -12,3 +12,6 @@ add_executable(regraft_command ${command_sources})
 target_link_libraries(regraft_command PRIVATE regraft_stock CLI11::CLI11 fmt::fmt)
 target_compile_definitions(regraft_command PRIVATE REGRAFT_VERSION="${PROJECT_VERSION}")
 set_target_properties(regraft_command PROPERTIES OUTPUT_NAME regraft RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_executable(custom_layer custom_layer/main.cpp)
+target_link_libraries(custom_layer PRIVATE regraft_stock)

@@ -2,9 +2,11 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 
+#include "regraft/io/caffe/read.hpp"
 #include "regraft/io/onnx/read.hpp"
 #include "regraft/io/onnx/write.hpp"
 #include "regraft/io/openvino/write.hpp"
+#include "regraft/passes/front/require_lowered.hpp"
 
 #include "stock.hpp"
 
@@ -19,10 +21,20 @@ bool is_onnx(const std::filesystem::path& file) {
   return extension_of(file) == ".onnx" || extension_of(file) == ".onnxtxt";
 }
 
+bool is_caffe(const std::filesystem::path& file) { return extension_of(file) == ".prototxt"; }
+
 }  // namespace
 
 regraft::graph read_model(const request& asked) {
-  if (!is_onnx(asked.input)) regraft::fail(asked.input.string(), ": the extension must be .onnx or .onnxtxt");
+  if (is_caffe(asked.input)) {
+    return regraft::read_caffe(asked.input, asked.weights, stock::dialect(),
+                               asked.opset.value_or(regraft::default_opset_for_caffe));
+  }
+  if (extension_of(asked.input) == ".caffemodel")
+    regraft::fail(asked.input.string(), ": name the net's .prototxt, and this file with --weights");
+  if (!is_onnx(asked.input))
+    regraft::fail(asked.input.string(), ": the extension must be .onnx, .onnxtxt or .prototxt");
+  if (!asked.weights.empty() || asked.opset) regraft::fail("--weights and --opset are for Caffe nets alone");
   return regraft::read_onnx(asked.input, stock::dialect());
 }
 
@@ -33,6 +45,7 @@ std::string target_of(const request& asked) {
 }
 
 void write_model(const regraft::graph& model, const request& asked) {
+  if (is_caffe(asked.input)) regraft::require_caffe_lowered(model, target_of(asked));
   if (target_of(asked) == "openvino") return regraft::write_openvino(model, asked.output, {asked.ir_version});
   regraft::write_onnx(model, asked.output);
 }

@@ -46,6 +46,7 @@ std::variant<request, int> parse_request(int argc, char** argv) {
   request asked;
   std::string input;
   std::string output;
+  std::string weights;
   std::vector<std::string> shapes;
   std::vector<std::string> sizes;
   bool inline_functions = false;
@@ -56,12 +57,14 @@ std::variant<request, int> parse_request(int argc, char** argv) {
     return app.add_option(flag, items, help)->allow_extra_args(false)->delimiter(',')->type_name("NAME,...");
   };
   app.set_version_flag("--version", "regraft " REGRAFT_VERSION);
-  app.add_option("INPUT", input, "The model: .onnx or .onnxtxt")->type_name("FILE");
+  app.add_option("INPUT", input, "The model: .onnx, .onnxtxt, or .prototxt for Caffe")->type_name("FILE");
   app.add_option("-o,--output", output,
                  "Where to write: .onnx, .onnxtxt, or .xml for OpenVINO IR. Without it nothing is written")
       ->type_name("FILE");
   app.add_option("--ir-version", asked.ir_version, "The version of OpenVINO IR to write; 11 by default")
       ->check(CLI::IsMember({10, 11}));
+  app.add_option("--weights", weights, "The .caffemodel of a Caffe net")->type_name("FILE");
+  app.add_option("--opset", asked.opset, "The ONNX opset to convert a Caffe net to; 17 by default");
 
   app.option_defaults()->group("Passes");
   app.add_flag("--list-passes", asked.list_passes, "List the passes in the order in which they run");
@@ -88,6 +91,7 @@ std::variant<request, int> parse_request(int argc, char** argv) {
   if (input.empty() && !asked.list_passes) regraft::fail("name a model to read, or see --help");
   asked.input = input;
   asked.output = output;
+  asked.weights = weights;
   if (inline_functions)
     (asked.run.only.empty() ? asked.run.enable : asked.run.only).emplace_back("inline_functions");
   for (const std::string& text : shapes) asked.input_shapes.push_back(parse_shape(text));

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <utility>
 #include <variant>
@@ -14,6 +15,9 @@ namespace command {
 
 struct request {
   std::filesystem::path input;
+  /// For a Caffe net alone, as is `opset`.
+  std::filesystem::path weights;
+  std::optional<int> opset;
   /// Empty to write nothing.
   std::filesystem::path output;
   int ir_version = 11;

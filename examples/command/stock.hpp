@@ -15,6 +15,7 @@ regraft::any_pipeline pipeline();
 
 void add_shape_rules(regraft::dialect& ops);
 void add_evaluators(regraft::dialect& ops);
+regraft::any_pipeline front_passes();
 regraft::any_pipeline middle_passes();
 
 }  // namespace stock

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "regraft/core/inference.hpp"
+#include "regraft/dialects/openvino/detection_output.hpp"
 #include "regraft/dialects/openvino/ops.hpp"
 
 namespace regraft {
@@ -53,6 +54,7 @@ inline void infer_openvino_pad(inference& op) {
 
 inline void add_openvino_shape_rules(dialect& ops) {
   ops.infer<openvino_ops::split, openvino_ops::variadic_split>(detail::infer_openvino_split);
+  ops.infer<openvino_ops::detection_output>(detail::infer_openvino_detection_output);
   ops.infer<openvino_ops::pad>(detail::infer_openvino_pad);
   ops.infer<openvino_ops::rank>([](inference& op) {
     op.output() = tensor_type(element_type::i64, shape::scalar());

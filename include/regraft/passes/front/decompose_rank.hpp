@@ -2,7 +2,7 @@
 #pragma once
 
 #include "regraft/dialects/openvino/ops.hpp"
-#include "regraft/passes/onnx_builders.hpp"
+#include "regraft/passes/front/caffe_lowering.hpp"
 
 namespace regraft {
 
@@ -11,8 +11,7 @@ struct decompose_rank;
 }
 
 template <>
-struct pass<passes::decompose_rank> {
-  static constexpr phase stage = phase::front;
+struct pass<passes::decompose_rank> : front_pass {
   static constexpr auto pattern = op<openvino_ops::rank>("x"_c);
 
   static outcome rewrite(const auto& m, rewriter& rw) {

@@ -6,8 +6,7 @@
 
 #include <algorithm>
 
-#include "regraft/dialects/caffe/ops.hpp"
-#include "regraft/passes/onnx_builders.hpp"
+#include "regraft/passes/front/caffe_lowering.hpp"
 
 namespace regraft {
 
@@ -17,8 +16,7 @@ struct decompose_rank;
 }  // namespace passes
 
 template <>
-struct pass<passes::flatten_to_reshape> {
-  static constexpr phase stage = phase::front;
+struct pass<passes::flatten_to_reshape> : front_pass {
   using run_before = list<passes::decompose_rank>;
   static constexpr auto pattern = op<caffe_ops::flatten>("x"_c);
 

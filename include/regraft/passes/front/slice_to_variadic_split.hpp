@@ -6,9 +6,8 @@
 
 #include <numeric>
 
-#include "regraft/dialects/caffe/ops.hpp"
 #include "regraft/dialects/openvino/ops.hpp"
-#include "regraft/rewrite/pass.hpp"
+#include "regraft/passes/front/caffe_lowering.hpp"
 
 namespace regraft {
 
@@ -17,8 +16,7 @@ struct slice_to_variadic_split;
 }
 
 template <>
-struct pass<passes::slice_to_variadic_split> {
-  static constexpr phase stage = phase::front;
+struct pass<passes::slice_to_variadic_split> : front_pass {
   static constexpr auto pattern = op<caffe_ops::slice>("x"_c);
 
   static outcome rewrite(const auto& m, rewriter& rw) {
