@@ -11,26 +11,28 @@ namespace regraft {
 namespace detail {
 
 inline void infer_openvino_split(inference& op) {
-  const shape& sizes = op.input(0).shape;
+  for (std::size_t index = 0; index < op.output_count(); ++index)
+    op.output(index) = tensor_type(op.input(0).element);
   const auto given = op.input(1).integers();
-  const auto axis =
-      given && given->size() == 1 ? normalize_axis(given->front(), sizes.sizes().size()) : std::nullopt;
+  if (!given || given->size() != 1) return;
+  dims sizes = op.input(0).shape.sizes();
+  const std::size_t axis = normalize_axis(given->front(), sizes.size()).value_or(sizes.size());
+  if (axis == sizes.size()) return;
   dims lengths(op.output_count());
-  if (axis && op.subject().is<openvino_ops::split>()) {
-    std::ranges::fill(lengths, floor_div(sizes[*axis], lengths.size()));
-  } else if (const auto listed = op.input(2).integers(); axis && listed) {
+  if (op.subject().is<openvino_ops::split>()) {
+    std::ranges::fill(lengths, floor_div(sizes[axis], lengths.size()));
+  } else if (const auto listed = op.input(2).integers()) {
     if (listed->size() != lengths.size())
       return op.contradiction("the lengths ", *listed, " are not one for each output");
-    dim rest = sizes[*axis];
+    dim rest = sizes[axis];
     for (const std::int64_t length : *listed) rest = rest - std::max<std::int64_t>(length, 0);
-    if (provably_less(rest, 0)) return op.contradiction("the lengths ", *listed, " exceed ", sizes[*axis]);
+    if (provably_less(rest, 0)) return op.contradiction("the lengths ", *listed, " exceed ", sizes[axis]);
     std::ranges::transform(*listed, lengths.begin(),
                            [&](std::int64_t length) { return length < 0 ? rest : length; });
   }
   for (std::size_t index = 0; index < lengths.size(); ++index) {
-    dims part = sizes.sizes();
-    if (axis) part[*axis] = lengths[index];
-    op.output(index) = tensor_type(op.input(0).element, axis ? shape(part) : shape());
+    sizes[axis] = lengths[index];
+    op.output(index).shape = sizes;
   }
 }
 
