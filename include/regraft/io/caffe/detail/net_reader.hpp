@@ -13,7 +13,7 @@
 #include "regraft/core/infer_shapes.hpp"
 #include "regraft/dialects/caffe/semantics.hpp"
 #include "regraft/io/caffe/detail/attribute_reader.hpp"
-#include "regraft/io/caffe/detail/weights.hpp"
+#include "regraft/io/caffe/detail/net_blobs.hpp"
 
 namespace regraft::detail::caffe_io {
 
@@ -25,25 +25,6 @@ inline std::string current_type_name(const std::string& v1_name) {
     if (same_but_for_case(letters, schema.op.name)) return std::string(schema.op.name);
   }
   return v1_name;
-}
-
-inline ints read_blob_shape(const text_field& sizes) {
-  sizes.allow({"dim"});
-  return sizes.list<std::int64_t>("dim");
-}
-
-/// A blob that the prototxt itself spells out.
-inline tensor read_text_blob(const text_field& blob) {
-  ints extents;
-  if (const text_field* sizes = blob.find("shape")) {
-    extents = read_blob_shape(*sizes);
-  } else if (blob.find("width") != nullptr) {
-    for (const char* axis : {"num", "channels", "height", "width"})
-      extents.push_back(blob.get<std::int64_t>(axis));
-  }
-  const floats values = blob.list<float>(blob.all("double_data").empty() ? "data" : "double_data");
-  require_blob_size(extents, values.size());
-  return make_tensor(element_type::f32, extents, values);
 }
 
 /// Good for one `read`.
@@ -61,9 +42,10 @@ class net_reader {
     if (!net.all("layer").empty() && !net.all("layers").empty())
       net.all("layers").front()->refuse("a net cannot have both 'layer' and 'layers'");
     read_net_inputs(net);
-    for (const text_field& member : net.members()) {
-      if ((member.name == "layer" || member.name == "layers") && is_included(member)) read_layer(member);
-    }
+    std::vector<const text_field*> layers = net.all(net.all("layers").empty() ? "layer" : "layers");
+    std::erase_if(layers, [&](const text_field* layer) { return !is_included(*layer); });
+    const net_blobs blobs(layers, std::move(weights_));
+    for (const text_field* layer : layers) read_layer(*layer, blobs);
     if (tops_.empty()) fail("the net has no layers and no inputs");
     add_results();
     infer_shapes(graph_);
@@ -133,7 +115,7 @@ class net_reader {
     }
   }
 
-  void read_layer(const text_field& layer) {
+  void read_layer(const text_field& layer, const net_blobs& weights) {
     const auto name = layer.get<std::string>("name");
     const error_context where([&] { return message("layer '", name, "'"); });
     if (layer.find("layer") != nullptr)
@@ -149,7 +131,7 @@ class net_reader {
       if (found == latest_.end()) bottom->refuse("no earlier layer has the top '", bottom->text, "'");
       operands.push_back(found->second);
     }
-    const std::optional<tensors> blobs = blobs_of(layer, name);
+    const std::optional<tensors> blobs = weights.of(layer);
     for (const tensor& blob : blobs.value_or(tensors())) {
       operands.push_back(graph_.main().add_constant(blob));
       operands.back().set_name(message(name, "/blob", operands.size() - 1 - layer.all("bottom").size()));
@@ -163,15 +145,6 @@ class net_reader {
       made.out(index).declare(tensor_type(element_type::f32));
       define(*tops[index], made.out(index), operands);
     }
-  }
-
-  /// Nothing if neither file has any weights to offer.
-  std::optional<tensors> blobs_of(const text_field& layer, std::string_view name) {
-    tensors blobs = weights_ ? weights_->take(name) : tensors();
-    if (blobs.empty()) {
-      for (const text_field* blob : layer.all("blobs")) blobs.push_back(read_text_blob(*blob));
-    }
-    return weights_ || !blobs.empty() ? std::optional(blobs) : std::nullopt;
   }
 
   /// A layer may reuse only the name of one of its own `bottoms`, and so work in place.
