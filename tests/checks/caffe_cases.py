@@ -52,7 +52,9 @@ def run_opencv(layers: list[Layer], caffemodel: bytes, inputs: Arrays) -> Arrays
     opening = "layers { type: POWER" if layers[0].is_v1 else 'layer { type: "Power"'
     text = "".join(f'input: "{name}"\n' for name in inputs) + "\n".join(map(respelled, layers))
     text += "".join(f'{opening} name: "out:{top}" bottom: "{top}" top: "out:{top}" }}' for top in unread)
-    net = cv2.dnn.readNetFromCaffe(np.frombuffer(text.encode(), np.uint8), np.frombuffer(caffemodel, np.uint8))
+    net = cv2.dnn.readNetFromCaffe(
+        np.frombuffer(text.encode(), np.uint8), np.frombuffer(caffemodel, np.uint8)
+    )
     net.enableFusion(False)
     net.enableWinograd(False)
     for name, array in inputs.items():
@@ -155,6 +157,9 @@ def seed_case(prototxt: Path, copy: Path, form: Form) -> str:
     inputs = stored(prototxt, "in:") or {n: random.standard_normal(s, np.float32) for n, s in shapes.items()}
     weights = draw_weights(layers, inputs, random)
     outputs = run_opencv(layers, encode_caffemodel(weights, form.readable_by_opencv()), inputs)
+    if layers[-1].kind == "detectionoutput":  # Caffe groups the rows by image and label, and OpenCV may not.
+        rows = outputs[layers[-1].own("top")[0]][0, 0]
+        rows[:] = rows[np.lexsort((-rows[:, 2], rows[:, 1], rows[:, 0]))]
     arrays = {f"in:{name}": array for name, array in inputs.items()}
     arrays |= {f"out:{name}": array for name, array in in_stored_shapes(outputs, prototxt).items()}
     np.savez(copy.with_suffix(".npz"), allow_pickle=False, **arrays)
@@ -172,7 +177,9 @@ def main() -> None:
     parser.add_argument("folders", nargs="*", type=Path, help="folders of cases")
     parser.add_argument("--structures", type=Path, action="append", default=[], help="a folder of prototxts")
     args = parser.parse_args()
-    cases = [case.with_suffix(".prototxt") for folder in args.folders for case in sorted(folder.rglob("*.npz"))]
+    cases = [
+        case.with_suffix(".prototxt") for folder in args.folders for case in sorted(folder.rglob("*.npz"))
+    ]
     cases.sort(key=lambda case: case.with_suffix(".caffemodel").exists())
     structures = [net for folder in args.structures for net in sorted(folder.glob("*.prototxt"))]
     if not cases and not structures:

@@ -59,7 +59,9 @@ def stored_case(test: Any) -> Case:
         return [onnx.numpy_helper.to_array(v) if isinstance(v, onnx.TensorProto) else v for v in values]
 
     names = [value.name for value in test.model.graph.input]
-    trials = [(dict(zip(names, arrays(given), strict=False)), arrays(wanted)) for given, wanted in test.data_sets]
+    trials = [
+        (dict(zip(names, arrays(given), strict=False)), arrays(wanted)) for given, wanted in test.data_sets
+    ]
     halves = (onnx.TensorProto.FLOAT16, onnx.TensorProto.BFLOAT16)
     narrow = any(value.type.tensor_type.elem_type in halves for value in test.model.graph.output)
     return Case(test.model, {"rtol": 1e-2, "atol": 1e-2} if narrow else {}, trials)
@@ -89,7 +91,10 @@ def convert(tool: str, source: Path, result: Path) -> None:
 def check_interface(check: Any, model: onnx.ModelProto, converted: Any) -> None:
     defaults = {weight.name for weight in model.graph.initializer}
     shapes = {name: sizes for name, sizes in check.input_shapes(model).items() if name not in defaults}
-    for names, ports in ((list(shapes), converted.inputs), ([v.name for v in model.graph.output], converted.outputs)):
+    for names, ports in (
+        (list(shapes), converted.inputs),
+        ([v.name for v in model.graph.output], converted.outputs),
+    ):
         if len(names) != len(ports) or any(n not in p.get_names() for n, p in zip(names, ports, strict=True)):
             raise ValueError(f"{names} became {[port.get_names() for port in ports]}")
     for (name, sizes), port in zip(shapes.items(), converted.inputs, strict=True):
@@ -119,7 +124,9 @@ def check_case(tool: str, case: Case, scratch: Path) -> None:
     if trials is None:
         original = check.session(source)
         trials = [(feeds, original.run(None, feeds)) for feeds in check.trials(case.model, case.spec)]
-    compiled = core.compile_model(converted, "CPU", {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1})
+    compiled = core.compile_model(
+        converted, "CPU", {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1}
+    )
     for feeds, wanted in trials:
         produced = compiled({name: as_input(np.asarray(value)) for name, value in feeds.items()}).to_tuple()
         for output, want, got in zip(case.model.graph.output, map(np.asarray, wanted), produced, strict=True):
@@ -146,11 +153,15 @@ def main() -> int:
     parser.add_argument("folders", nargs="*", type=Path)
     parser.add_argument("--tool", required=True, help="the command, with any options")
     parser.add_argument("--check", type=Path, help="check.py; by default in tools/ beside the first folder")
-    parser.add_argument("--node-cases", action="store_true", help="also judge the onnx package's operator tests")
+    parser.add_argument(
+        "--node-cases", action="store_true", help="also judge the onnx package's operator tests"
+    )
     parser.add_argument("--only", default="", help="run the cases whose name contains this")
     parser.add_argument("--least", type=int, default=1, help="how many cases must be ok")
     args = parser.parse_args()
-    script = args.check or (args.folders[0].absolute().parent / "tools" / "check.py" if args.folders else None)
+    script = args.check or (
+        args.folders[0].absolute().parent / "tools" / "check.py" if args.folders else None
+    )
     if script is None or not script.is_file():
         parser.error("name check.py with --check")
     sys.path.insert(0, str(script.parent))

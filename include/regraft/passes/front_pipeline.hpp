@@ -24,8 +24,8 @@ using front_pipeline =
              passes::lower_caffe_mvn, passes::lower_caffe_lrn, passes::lower_caffe_normalize,
              passes::lower_caffe_softmax, passes::lower_caffe_activation, passes::lower_caffe_prelu,
              passes::lower_caffe_power, passes::lower_caffe_exp_or_log, passes::lower_caffe_dropout,
-             passes::lower_caffe_concat, passes::lower_caffe_crop, passes::lower_caffe_tile,
-             passes::lower_caffe_permute, passes::lower_caffe_shuffle_channel,
+             passes::lower_caffe_reshape, passes::lower_caffe_concat, passes::lower_caffe_crop,
+             passes::lower_caffe_tile, passes::lower_caffe_permute, passes::lower_caffe_shuffle_channel,
              passes::lower_caffe_batch_reindex, passes::lower_caffe_filter, passes::lower_caffe_prior_box,
              passes::lower_caffe_detection_output, passes::slice_to_variadic_split,
              passes::flatten_to_reshape, passes::decompose_rank>;

@@ -25,6 +25,8 @@ struct pass<passes::pad_normalize> : detail::to_openvino::openvino_pass {
 
   static outcome normalize(node pad, const out_port& x, rewriter& rw) {
     const std::string mode(pad[onnx_ops::pad::mode]);
+    if (pad.operand(1) && pad.find(onnx_ops::pad::pads) != nullptr)
+      fail("it has pads both as an attribute and as an input");
     if (!is_computable(x.element())) return refuse("OpenVINO cannot pad elements of this type");
     if (mode == "wrap") return refuse("OpenVINO's Pad cannot wrap");
     const auto [begin, end] = amounts(pad, rw);

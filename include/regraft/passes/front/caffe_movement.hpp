@@ -12,6 +12,7 @@ namespace regraft {
 namespace passes {
 struct remove_caffe_silence;
 struct lower_caffe_copy;
+struct lower_caffe_reshape;
 struct lower_caffe_concat;
 struct lower_caffe_crop;
 struct lower_caffe_tile;
@@ -33,12 +34,23 @@ struct pass<passes::remove_caffe_silence> : front_pass {
 
 /// Each top of these layers is their one input, in the shape that inference found.
 template <>
-struct pass<passes::lower_caffe_copy>
-    : caffe_lowering<caffe_ops::split, caffe_ops::reshape, caffe_ops::parameter> {
+struct pass<passes::lower_caffe_copy> : caffe_lowering<caffe_ops::split, caffe_ops::parameter> {
   static outcome rewrite(const auto& m, rewriter& rw) {
     const node layer = m.root();
     const out_port copy = detail::caffe_passes::reshaped(rw, layer.operand(0), layer.out().shape().sizes());
     return rw.replace(layer, std::vector(layer.output_count(), copy));
+  }
+};
+
+/// One that changes nothing is a Reshape too, and is left to `remove_redundant_reshapes`.
+template <>
+struct pass<passes::lower_caffe_reshape> : caffe_lowering<caffe_ops::reshape> {
+  static outcome rewrite(const auto& m, rewriter& rw) {
+    const out_port x = m.root().operand(0);
+    const shape sizes = m.root().out().shape();
+    const auto target = constant_target(x.shape(), sizes);
+    return rw.replace(m.root(), target ? rw.make<onnx_ops::reshape>(x, *target)
+                                       : detail::caffe_passes::reshaped(rw, x, sizes.sizes()));
   }
 };
 

@@ -1,6 +1,6 @@
 // caffe.Flatten(x, axis, end_axis)  ->  Reshape(x, target)
 //
-// To the last axis, the target is `axis` zeros and -1. Otherwise, or where a copied size is known to be 0 and
+// To the last axis, the target is `axis` zeros and -1. Otherwise, or where a copied size may be 0 and
 // so -1 has no solution, it is computed: the sizes before, the product of the range, and the sizes after.
 #pragma once
 
@@ -25,7 +25,7 @@ struct pass<passes::flatten_to_reshape> : front_pass {
     const std::int64_t first = m.root()[caffe_ops::flatten::axis];
     const std::int64_t last = m.root()[caffe_ops::flatten::end_axis];
     const bool is_empty = x.shape().element_count() == 0;
-    if (last == -1 && first >= 0 && !is_empty) {
+    if (last == -1 && first >= 0 && !is_empty && starts_positive(x.shape(), first)) {
       ints target(static_cast<std::size_t>(first), 0);
       target.push_back(-1);
       return rw.replace(m.root(), rw.make<onnx_ops::reshape>(x, target));
@@ -38,6 +38,13 @@ struct pass<passes::flatten_to_reshape> : front_pass {
                                   rw.make<onnx_ops::reduce_prod>(make_slice(rw, sizes, {first}, {end})),
                                   make_slice(rw, sizes, {end}, {open_end}), onnx_ops::concat::axis = 0);
     return rw.replace(m.root(), make_literal_reshape(rw, x, target));
+  }
+
+  static bool starts_positive(const shape& sizes, std::int64_t axes) {
+    for (std::int64_t axis = 0; axis < axes; ++axis) {
+      if (!provably_positive(sizes[axis])) return false;
+    }
+    return true;
   }
 };
 

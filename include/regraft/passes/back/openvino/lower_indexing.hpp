@@ -10,9 +10,13 @@
 namespace regraft {
 namespace detail::to_openvino {
 
+/// The runtime folds a permutation of the channels into a following convolution as if it were its own
+/// inverse, which a shuffle is not. It leaves alone a Gather whose axis counts from the back.
 inline outcome gather(const lowering& op) {
-  return op.become<to::gather>({op.in(0), op.in(1), make_scalar(op[from::gather::axis])},
-                               {to::gather::batch_dims = 0});
+  const bool may_permute_channels = rank_of(op.in(0)) > 2 && rank_of(op.in(1)) == 1;
+  const std::int64_t axis =
+      from_front(op[from::gather::axis], op.in()) - (may_permute_channels ? rank_of(op.in()) : 0);
+  return op.become<to::gather>({op.in(0), op.in(1), make_scalar(axis)}, {to::gather::batch_dims = 0});
 }
 
 inline outcome gather_elements(const lowering& op) {

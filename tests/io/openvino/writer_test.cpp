@@ -1,0 +1,154 @@
+#include <filesystem>
+#include <fstream>
+#include <random>
+#include <sstream>
+#include <string>
+
+#include "regraft/io/openvino/write.hpp"
+
+#include "support/check.hpp"
+#include "support/onnx_text.hpp"
+
+namespace regraft::test {
+namespace {
+
+namespace fs = std::filesystem;
+using boost::property_tree::ptree;
+
+graph parse_lowered(std::string_view text) {
+  return parse(message(R"(<ir_version: 10, opset_import: ["": 17, "openvino": 1]>)", text));
+}
+
+/// Adds an OpenVINO op that has the type of its first operand.
+node add_layer(const graph& whole, std::string_view type, const std::vector<out_port>& operands) {
+  const node made = whole.main().add_node({openvino_ops::domain, type}, operands);
+  made.out().declare(operands.front().known().type());
+  return made;
+}
+
+/// The input `x`, and no output yet.
+graph blank(std::string_view input = "float[2] x") {
+  return parse_lowered(message("g (", input, ") => () {}"));
+}
+out_port input_of(const graph& whole) { return whole.main().parameters().front().out(); }
+
+struct ir_files {
+  fs::path root = fs::temp_directory_path() / message("regraft größe ", std::random_device()());
+
+  ir_files() { fs::create_directory(root); }
+  ir_files(const ir_files&) = delete;
+  ir_files& operator=(const ir_files&) = delete;
+  ~ir_files() { fs::remove_all(root); }
+
+  [[nodiscard]] std::string contents(const char* name) const {
+    std::ostringstream text;
+    text << std::ifstream(root / name, std::ios::binary).rdbuf();
+    return text.str();
+  }
+
+  /// The root element, as an XML parser reads it back.
+  [[nodiscard]] ptree written(const graph& whole, const openvino_options& options = {}) const {
+    write_openvino(whole, root / "m.xml", options);
+    std::istringstream text(contents("m.xml"));
+    ptree document;
+    read_xml(text, document);
+    return document.get_child("net");
+  }
+
+  [[nodiscard]] std::string refusal(const graph& whole, const openvino_options& options = {}) const {
+    std::string cause = error_of([&] { write_openvino(whole, root / "m.xml", options); });
+    CHECK(fs::is_empty(root));
+    return cause;
+  }
+};
+
+/// The attribute `name` of the element at `path` in each child of `parent` that has it.
+strings each(const ptree& parent, const std::string& path, const std::string& name) {
+  strings found;
+  for (const auto& [tag, child] : parent) {
+    if (const auto text =
+            child.get_optional<std::string>(path + (path.empty() ? "" : ".") + "<xmlattr>." + name))
+      found.push_back(*text);
+  }
+  return found;
+}
+
+TEST_CASE_METHOD(ir_files, "layers, ports and edges are numbered as the runtime expects") {
+  const graph whole = blank("float[N,3] x");
+  const node sum = add_layer(whole, "Add", {input_of(whole), input_of(whole)});
+  const node soft = add_layer(whole, "SoftMax-8", {sum.out()});
+  soft.set({"axis", std::int64_t{-1}});
+  whole.main().add_result("y", soft.out());
+  const ptree net = written(whole);
+  const ptree& layers = net.get_child("layers");
+  CHECK(each(layers, "", "type") == strings{"Parameter", "Result", "Add", "SoftMax"});
+  CHECK(each(layers, "", "version") == strings{"opset1", "opset1", "opset1", "opset8"});
+  CHECK(each(layers, "data", "shape") == strings{"-1,3"});
+  CHECK(each(layers, "data", "axis") == strings{"-1"});
+  CHECK(each(layers, "output.port", "names") == strings{"x", "y"});
+  CHECK(each(layers, "output.port", "precision") == strings(3, "FP32"));
+  const ptree& edges = net.get_child("edges");
+  CHECK(each(edges, "", "from-layer") == strings{"3", "0", "0", "2"});
+  CHECK(each(edges, "", "from-port") == strings{"1", "0", "0", "2"});
+  CHECK(each(edges, "", "to-layer") == strings{"1", "2", "2", "3"});
+  CHECK(each(edges, "", "to-port") == strings{"0", "0", "1", "0"});
+}
+
+TEST_CASE_METHOD(ir_files, "the version is 11, or 10 on request") {
+  const graph whole = blank();
+  whole.main().add_result("y", add_layer(whole, "ReLU", {input_of(whole)}).out());
+  CHECK_THAT(refusal(whole, {.ir_version = 7}), mentions("must be 10 or 11"));
+  CHECK(written(whole).get<std::string>("<xmlattr>.version") == "11");
+  const ptree old = written(whole, {.ir_version = 10});
+  CHECK(old.get<std::string>("<xmlattr>.version") == "10");
+  // There an output goes by the name of the layer that makes it.
+  CHECK(each(old.get_child("layers"), "", "name") == strings{"x", "y/result", "y"});
+}
+
+TEST_CASE_METHOD(ir_files, "names stay text") {
+  const std::string name = "\"/><layer a='&amp;' größe>";
+  const graph whole = blank();
+  input_of(whole).set_name("a,b");
+  const node result = whole.main().add_result("a\nb", add_layer(whole, "ReLU", {input_of(whole)}).out());
+  CHECK_THAT(refusal(whole), mentions("cannot hold the control character"));
+  result.set_name(name);
+  const ptree layers = written(whole).get_child("layers");
+  CHECK(each(layers, "", "name") == strings{"a,b", name + "/result", name});
+  CHECK(each(layers, "output.port", "names") == strings{"a\\,b", name});
+}
+
+TEST_CASE_METHOD(ir_files, "equal constants are stored once, and each is aligned") {
+  const floats ones(100, 1);
+  floats nearly = ones;
+  nearly.back() = 2;
+  const graph whole = blank();
+  std::vector<out_port> operands{input_of(whole)};
+  for (const tensor& value :
+       {make_scalar(true), make_tensor(ones), make_tensor(nearly), make_tensor(ones).reshaped({10, 10})})
+    operands.push_back(whole.main().add_constant(value));
+  whole.main().add_result("y", add_layer(whole, "Concat", operands).out());
+  const ptree layers = written(whole).get_child("layers");
+  CHECK(each(layers, "data", "offset") == strings{"0", "4", "404", "4"});
+  CHECK(each(layers, "data", "size") == strings{"1", "400", "400", "400"});
+  CHECK(each(layers, "data", "shape") == strings{"2", "", "100", "100", "10,10"});
+  const std::string weights = contents("m.bin");
+  REQUIRE(weights.size() == 804);
+  CHECK(weights.substr(404) == detail::as_text(make_tensor(nearly).bytes()));
+}
+
+TEST_CASE_METHOD(ir_files, "all ops without a lowering are listed in one message") {
+  const graph whole = parse_lowered(R"(g (float[2,2] x) => (float[] y, int64 r) {
+      [first] a = Relu(x)  [second] b = Relu(a)  [third] y = Det(b)  [fourth] r = openvino.Rank(x) })");
+  annotate(whole.main().results().front().operand(0).producer(), detail::lowering_refusal{"it is odd"});
+  CHECK(refusal(whole) ==
+        "no lowering to OpenVINO IR for Det (at Det 'third': it is odd); Relu (at Relu 'first'); "
+        "openvino.Rank (at Rank 'fourth')");
+}
+
+TEST_CASE_METHOD(ir_files, "a type that the IR lacks is refused") {
+  CHECK_THAT(refusal(blank("string[2] x")), mentions("'x'") && mentions("cannot be written as OpenVINO IR"));
+  CHECK_THAT(refusal(blank("seq(float[2]) x")), mentions("the IR takes tensors only"));
+}
+
+}  // namespace
+}  // namespace regraft::test

@@ -1,0 +1,183 @@
+// OpenVINO's ops have no evaluators, so their numbers are left to tests/checks/openvino_ir.py.
+#include <string>
+
+#include "regraft/passes/back_pipeline.hpp"
+
+#include "support/check.hpp"
+#include "support/onnx_text.hpp"
+
+namespace regraft::test {
+namespace {
+
+report lower(graph& whole, const run_options& options = {.target = "openvino"}) {
+  static const any_pipeline passes = back_pipeline{};
+  return passes.run(whole, options);
+}
+
+graph lowered(std::string_view text, int opset = 17) {
+  graph whole = parse(text, opset);
+  lower(whole);
+  return whole;
+}
+
+node last_op(const graph& whole) { return whole.main().results().front().operand(0).producer(); }
+ints list_at(node subject, std::size_t input) {
+  return to_vector<std::int64_t>(subject.operand(input).value());
+}
+
+std::string reason_left(node subject) {
+  const auto* refusal = subject.notes().find<detail::lowering_refusal>();
+  return refusal != nullptr ? refusal->reason : "none";
+}
+
+TEST_CASE("a Pad has one shape with its pads as an attribute, as an input and in OpenVINO's form") {
+  const auto [opset, rest] = GENERATE(table<int, const char*>({
+      {10, "{ y = Pad<pads=[0,0,1,2,0,0,3,4]>(x) }"},
+      {13, "<int64[8] p = {0,0,1,2,0,0,3,4}> { y = Pad(x, p) }"},
+      {18, "<int64[4] p = {2,1,4,3}, int64[2] a = {-1,2}> { y = Pad(x, p, , a) }"},
+  }));
+  graph whole = parse(message("g (float[1,3,100,200] x) => (float[] y) ", rest), opset);
+  CHECK(to_string(last_op(whole).out().shape()) == "[1, 3, 104, 206]");
+  CHECK(lower(whole).rewrites("pad_normalize") == 1);
+  CHECK(list_at(last_op(whole), 1) == ints{0, 0, 1, 2});
+  CHECK(list_at(last_op(whole), 2) == ints{0, 0, 3, 4});
+  CHECK(to_string(last_op(whole).out().shape()) == "[1, 3, 104, 206]");
+}
+
+TEST_CASE("a Pad with both forms of pads, or neither, is an error") {
+  const auto [opset, rest] = GENERATE(table<int, const char*>({
+      {10, "<int64[2] p = {1, 1}> { [it] y = Pad<pads=[2,2]>(x, p) }"},
+      {13, "<int64[2] p = {1, 1}> { [it] y = Pad<pads=[2,2]>(x, p) }"},
+      {10, "{ [it] y = Pad(x) }"},
+      {13, "{ [it] y = Pad(x) }"},
+  }));
+  const std::string text = message("g (float[3] x) => (float[] y) ", rest);
+  const int version = opset;
+  CHECK_THAT(error_of([&] { lowered(text, version); }), mentions("Pad 'it'") && mentions("pads"));
+}
+
+TEST_CASE("pad_normalize passes the value in constant mode alone, and keeps the name") {
+  const auto padded = [](const char* mode) {
+    return lowered(
+        message("g (float[7,7,7] x) => (float[] y) { [it] y = Pad<pads=[1,3,5,2,4,6], value=0.75, mode=\"",
+                mode, "\">(x) }"),
+        10);
+  };
+  const graph constant = padded("constant");
+  CHECK(last_op(constant).is<openvino_ops::pad>());
+  CHECK(last_op(constant).name() == "it");
+  CHECK(list_at(last_op(constant), 1) == ints{1, 3, 5});
+  CHECK(list_at(last_op(constant), 2) == ints{2, 4, 6});
+  CHECK(last_op(constant).operand(3).value() == make_scalar(0.75F));
+  const graph reflecting = padded("reflect");
+  CHECK(last_op(reflecting)[openvino_ops::pad::pad_mode] == "reflect");
+  CHECK(last_op(reflecting).input_count() == 3);
+  CHECK(last_op(padded("wrap")).is<onnx_ops::pad>());
+}
+
+TEST_CASE("pad_normalize makes the value a scalar of the data's type") {
+  const graph whole =
+      lowered("g (int32[2] x) => (int32[] y) <int64[2] p = {1, 1}, int32[1] v = {7}> { y = Pad(x, p, v) }");
+  CHECK(last_op(whole).operand(3).value() == make_scalar(std::int32_t{7}));
+  const graph halves = lowered("g (float16[2] x) => (float16[] y) { y = Pad<pads=[1,1], value=7.0>(x) }", 10);
+  CHECK(last_op(halves).operand(3).value() == make_scalar(element_type::f16, 7));
+}
+
+TEST_CASE("pad_normalize crops, and pads an empty axis") {
+  const auto padded_shape = [](const char* sizes, const char* pads) {
+    const graph whole = lowered(message("g (float[", sizes, "] x) => (float[] y) <int64[4] p = {", pads,
+                                        "}> { [it] y = Pad(x, p) }"));
+    return message(operations(whole), " ", last_op(whole).out().shape());
+  };
+  CHECK(padded_shape("2,5", "0,-1,0,-2") == "Pad-12 [2, 2]");
+  CHECK(padded_shape("0,3", "1,0,1,0") == "Pad-12 [2, 3]");
+  CHECK_THAT(error_of([&] { padded_shape("2,5", "0,-4,0,-3"); }), mentions("Pad 'it'"));
+}
+
+TEST_CASE("pad_normalize grows before it crops where the pads are known only at run time") {
+  const graph whole = lowered("g (float[3] x, int64[2] p) => (float[] y) { y = Pad(x, p) }");
+  const node cropping = last_op(whole);
+  REQUIRE(cropping.is<openvino_ops::pad>());
+  CHECK(cropping.operand(1).producer().is<openvino_ops::minimum>());
+  CHECK(cropping.operand(0).producer().operand(1).producer().is<openvino_ops::maximum>());
+}
+
+TEST_CASE("the passes for OpenVINO change nothing a second time, and nothing for ONNX") {
+  graph whole = parse("g (float[3] x) => (float[] y) <int64[2] p = {1, 2}> { r = Relu(x)  y = Pad(r, p) }");
+  CHECK(lower(whole, {.target = "onnx"}).rewrites() == 0);
+  CHECK(lower(whole).rewrites() == 2);
+  CHECK(lower(whole).rewrites() == 0);
+  CHECK(operations(whole) == "ReLU Pad-12");
+}
+
+TEST_CASE("a convolution gets an axis for its groups, and its bias as an Add") {
+  const graph whole = lowered(R"(g (float[N,2,H,W] x) => (float[] y)
+      <float[2,1,1,1] w = {1, 2}, float[2] b = {3, 4}> { y = Conv<group=2, pads=[0,1,2,3]>(x, w, b) })");
+  CHECK(operations(whole) == "GroupConvolution Add");
+  CHECK(last_op(whole).operand(1).value().extents() == ints{1, 2, 1, 1});
+  const node convolution = last_op(whole).operand(0).producer();
+  CHECK(convolution.operand(1).value().extents() == ints{2, 1, 1, 1, 1});
+  CHECK(convolution[openvino_ops::convolution::pads_begin] == ints{0, 1});
+  CHECK(convolution[openvino_ops::convolution::pads_end] == ints{2, 3});
+}
+
+TEST_CASE("a pool that rounds up becomes one that rounds down") {
+  const graph maximum = lowered(
+      "g (float[1,1,5,4] x) => (float[] y) { y = MaxPool<kernel_shape=[2,2], strides=[2,2], ceil_mode=1>(x) "
+      "}");
+  CHECK(last_op(maximum)[openvino_ops::max_pool::rounding_type] == "floor");
+  CHECK(last_op(maximum)[openvino_ops::convolution::pads_end] == ints{1, 0});
+  // The pads count in the divisor, and the overhang does not.
+  const graph average = lowered(R"(g (float[1,1,4] x) => (float[] y) {
+      y = AveragePool<kernel_shape=[3], strides=[2], pads=[1,1], ceil_mode=1, count_include_pad=1>(x) })");
+  CHECK(operations(average) == "Pad-12 AvgPool");
+  CHECK(last_op(average)[openvino_ops::avg_pool::exclude_pad] == 1);
+  CHECK(last_op(average)[openvino_ops::convolution::pads_end] == ints{1});
+}
+
+TEST_CASE("a Gather of channels counts its axis from the back") {
+  const graph whole =
+      lowered("g (float[1,3,2,2] x) => (float[] y) <int64[3] i = {1, 2, 0}> { y = Gather<axis=1>(x, i) }");
+  CHECK(list_at(last_op(whole), 2) == ints{-3});
+}
+
+TEST_CASE("a Reshape says whether 0 copies") {
+  const int allowzero = GENERATE(0, 1);
+  const graph whole = lowered(message(
+      "g (float[N,M] x, int64[2] s) => (float[] y) { y = Reshape<allowzero=", allowzero, ">(x, s) }"));
+  CHECK(last_op(whole)[openvino_ops::reshape::special_zero] == 1 - allowzero);
+}
+
+TEST_CASE("each output has a layer of its own") {
+  graph whole = parse("g (float[2] x) => (float[] y) { y = Relu(x) }");
+  whole.main().add_result("again", last_op(whole).out());
+  whole.main().add_result("echo", whole.main().parameters().front().out());
+  CHECK(lower(whole).rewrites("separate_outputs") == 2);
+  CHECK(operations(whole) == "ReLU Convert Convert");
+  CHECK(last_op(whole).is<openvino_ops::relu>());
+}
+
+TEST_CASE("an input with a default becomes that constant") {
+  const graph whole = lowered("g (float[1] x, float[1] gain = {2}) => (float[] y) { y = Mul(x, gain) }");
+  CHECK(whole.main().parameters().size() == 1);
+  CHECK(last_op(whole).operand(1).value() == make_tensor(floats{2}));
+}
+
+TEST_CASE("a branch is handed what it read from outside") {
+  const graph whole = lowered(R"(g (bool c, float[2] x) => (float[] y) {
+      y = If(c) <then_branch = a () => (float[] t) { t = Neg(x) }, else_branch = b () => (float[] e) { e = Abs(x) }> })");
+  CHECK(operations(whole) == "If-8{Negative}{Abs}");
+  CHECK(last_op(whole).input_count() == 2);
+  CHECK(last_op(whole).captures().empty());
+}
+
+TEST_CASE("an op that OpenVINO would compute otherwise stays, with the reason") {
+  const graph even = lowered("g (float[1,4,2,2] x) => (float[] y) { y = LRN<size=2>(x) }");
+  CHECK(last_op(even).is<onnx_ops::lrn>());
+  CHECK(reason_left(last_op(even)) == "its size is even");
+  const graph open = lowered("g (float[] x) => (float[] y) { y = Relu(x) }");
+  CHECK_THAT(reason_left(last_op(open)), mentions("known rank"));
+}
+
+}  // namespace
+}  // namespace regraft::test
