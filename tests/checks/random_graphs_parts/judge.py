@@ -1,0 +1,148 @@
+"""Decides whether the command keeps a graph's behaviour, with ONNX Runtime as the oracle."""
+
+import subprocess
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import onnxruntime as ort
+
+from .builder import Feeds
+
+Trials = list[tuple[Feeds, list[np.ndarray]]]
+
+
+@dataclass(frozen=True)
+class Case:
+    model: onnx.ModelProto
+    feeds: list[Feeds]
+    flags: tuple[str, ...]
+
+
+class Unusable(Exception):
+    """The original is invalid, or ONNX Runtime cannot run it."""
+
+
+class Fault(Exception):
+    def __init__(self, kind: str, detail: object = "") -> None:
+        super().__init__(f"{kind}: {' '.join(str(detail).split())[:300]}")
+        self.kind = kind
+
+
+def session(model: bytes) -> ort.InferenceSession:
+    options = ort.SessionOptions()
+    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    # Its planner trusts declared shapes that need not hold in a branch that is not taken.
+    options.enable_mem_reuse = False
+    return ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def has_empty_batch(model: onnx.ModelProto, feeds: Feeds) -> bool:
+    """regraft takes a leading symbol that all inputs share for a batch size, and so for positive."""
+    defaults = {weight.name for weight in model.graph.initializer}
+    required = [value for value in model.graph.input if value.name not in defaults]
+    leading = {next((d.dim_param for d in v.type.tensor_type.shape.dim), "") for v in required}
+    return len(leading) == 1 and leading != {""} and len(feeds[required[0].name]) == 0
+
+
+def run_original(case: Case) -> Trials:
+    try:
+        onnx.checker.check_model(case.model, full_check=True)
+        original = session(case.model.SerializeToString())
+    except Exception as error:  # The errors of onnx and ONNX Runtime share no base class.
+        raise Unusable(error) from error
+    trials, failure = [], "no binding is left"
+    for given in case.feeds:
+        feeds = {value.name: given[value.name] for value in case.model.graph.input}
+        try:
+            if not has_empty_batch(case.model, feeds):
+                trials.append((feeds, original.run(None, feeds)))
+        except Exception as error:
+            failure = str(error)
+    if not trials:
+        raise Unusable(failure)
+    return trials
+
+
+def difference(want: np.ndarray, got: np.ndarray, tolerance: float, signed_zeros: bool) -> str | None:
+    """The tolerance is a share of the largest element, since a sum's error does not shrink with the sum."""
+    if (want.dtype, want.shape) != (got.dtype, got.shape):
+        return f"{got.dtype}{got.shape}, expected {want.dtype}{want.shape}"
+    same = want == got
+    if want.dtype.kind == "f" and tolerance:
+        scale = np.abs(want[np.isfinite(want)]).max(initial=1)
+        same = np.isclose(got.astype(float), want.astype(float), 0, tolerance * float(scale), equal_nan=True)
+    elif want.dtype.kind == "f":
+        same &= not signed_zeros or np.signbit(want) == np.signbit(got)
+        same |= np.isnan(want) & np.isnan(got)
+    return None if same.all() else f"{got[~same][0]!r}, expected {want[~same][0]!r}"
+
+
+def tolerance_of(case: Case, trials: Trials) -> float:
+    """ONNX Runtime computes float16 in float, and rounds wherever it finds fit, so its bits prove nothing."""
+    arrays = (array for feeds, outputs in trials for array in [*feeds.values(), *outputs])
+    if any(array.dtype == np.float16 for array in arrays):
+        return 2e-2
+    return 0 if "--exact" in case.flags else 1e-4
+
+
+def rewrites_in(summary: str) -> Counter[str]:
+    """The rows between the heading `pass rewrites` and the next total."""
+    rows = (line.split() for line in summary.partition("rewrites\n")[2].partition("total")[0].splitlines())
+    return Counter({row[0]: int(row[1]) for row in rows})
+
+
+@dataclass
+class Judge:
+    tool: Path
+    scratch: Path
+
+    def optimize(self, model: bytes, flags: tuple[str, ...]) -> tuple[bytes, Counter[str]]:
+        source, result = self.scratch / "in.onnx", self.scratch / "out.onnx"
+        source.write_bytes(model)
+        command: list[Any] = [self.tool, source, "-o", result, *flags]
+        try:
+            done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+        except subprocess.TimeoutExpired as error:
+            raise Fault("hangs") from error
+        if done.returncode != 0:
+            raise Fault("fails", f"exit {done.returncode}: {done.stderr}")
+        return result.read_bytes(), rewrites_in(done.stdout)
+
+    def check(self, case: Case, trials: Trials) -> Counter[str]:
+        """How often each pass fired; raises Fault."""
+        source = case.model.SerializeToString()
+        result, fired = self.optimize(source, case.flags)
+        try:
+            onnx.checker.check_model(result, full_check=True)
+        except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError) as error:
+            raise Fault("invalid", error) from error
+        try:
+            optimized = session(result)
+            produced = [optimized.run(None, feeds) for feeds, _ in trials]
+        except Exception as error:
+            raise Fault("does not run", error) from error
+        tolerance = tolerance_of(case, trials)
+        # ONNX Runtime's Where turns a -0 of its first choice into 0.
+        signed_zeros = b"Where" not in source
+        for index, ((_, wanted), outputs) in enumerate(zip(trials, produced, strict=True)):
+            for output, want, got in zip(case.model.graph.output, wanted, outputs, strict=True):
+                if found := difference(want, got, tolerance, signed_zeros):
+                    raise Fault("differs", f"{output.name} in trial {index} is {found}")
+        if self.optimize(source, case.flags)[0] != result:
+            raise Fault("not deterministic")
+        again, refired = self.optimize(result, case.flags)
+        if again != result:
+            raise Fault("not idempotent", dict(refired))
+        return fired
+
+
+def modes(case: Case) -> Iterator[Case]:
+    yield case
+    yield replace(case, flags=(*case.flags, "--exact"))
