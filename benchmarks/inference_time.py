@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Print ONNX Runtime's inference time after regraft, as a share of the time before.
 
-Both models run in turn on one thread, and the fastest run of each counts. The first column is with the
-runtime's own graph optimizations, as it is deployed; the second is without them. Arguments that this script
-does not know go to regraft, so `--baseline` with `--enable PASS` measures one pass.
+Both models run in turn on one thread, and the median ratio of that thread's CPU times counts. The first column
+is with the runtime's own graph optimizations, as it is deployed; the second is without them. Arguments that
+this script does not know go to regraft, so `--baseline` with `--enable PASS` measures one pass.
 """
 
 import argparse
@@ -21,20 +21,30 @@ from corpus import cases, load_judge
 LEVELS = [ort.GraphOptimizationLevel.ORT_ENABLE_ALL, ort.GraphOptimizationLevel.ORT_DISABLE_ALL]
 
 
+def run_time(session: ort.InferenceSession, feeds: dict[str, Any]) -> float:
+    """Of a second run, since the first finds the other model's weights in the caches."""
+    session.run(None, feeds)
+    start = time.thread_time()
+    session.run(None, feeds)
+    return time.thread_time() - start
+
+
 def time_ratio(before: Path, after: Path, feeds: dict[str, Any], level: Any, seconds: float) -> float:
     options = ort.SessionOptions()
     options.graph_optimization_level = level
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
-    sessions = [ort.InferenceSession(path, options, ["CPUExecutionProvider"]) for path in (before, after)]
-    fastest = [float("inf")] * 2
-    end = time.perf_counter() + seconds
-    while time.perf_counter() < end:
-        for index, session in enumerate(sessions):
-            start = time.perf_counter()
-            session.run(None, feeds)
-            fastest[index] = min(fastest[index], time.perf_counter() - start)
-    return fastest[1] / fastest[0]
+    ratios = []
+    # Where a session's memory happens to lie is worth a few percent, so the sessions are made afresh.
+    for order in [(before, after), (after, before)] * 2:
+        sessions = {path: ort.InferenceSession(path, options, ["CPUExecutionProvider"]) for path in order}
+        end = time.thread_time() + seconds / 4
+        while True:
+            spent = {path: run_time(session, feeds) for path, session in sessions.items()}
+            ratios.append(spent[after] / spent[before])
+            if time.thread_time() > end:
+                break
+    return statistics.median(ratios)
 
 
 def main() -> None:

@@ -84,9 +84,15 @@ def make_feeds(model: onnx.ModelProto, spec: Spec, symbols: dict[str, int]) -> d
         if value.name in spec.get("values", {}):
             feeds[value.name] = np.array(spec["values"][value.name], dtype)
         elif value.name not in defaults:
-            sizes = [symbols[size.dim_param] if size.dim_param else size.dim_value for size in declared.shape.dim]
+            sizes = [
+                symbols[size.dim_param] if size.dim_param else size.dim_value for size in declared.shape.dim
+            ]
             least, most = spec.get("ranges", {}).get(value.name, (-1, 1) if dtype.kind == "f" else (0, 1))
-            drawn = random.uniform(least, most, sizes) if dtype.kind == "f" else random.integers(least, most + 1, sizes)
+            drawn = (
+                random.uniform(least, most, sizes)
+                if dtype.kind == "f"
+                else random.integers(least, most + 1, sizes)
+            )
             feeds[value.name] = np.asarray(drawn).astype(dtype)
     return feeds
 
@@ -116,7 +122,10 @@ def mismatches(known: Inferred, actual: np.ndarray, symbols: dict[str, int]) -> 
     if len(known.sizes) != actual.ndim:
         yield f"shape {known.sizes}, but {actual.shape}"
         return
-    for text, number in [*zip(known.sizes, actual.shape, strict=True), *zip(known.elements, actual.flat, strict=False)]:
+    for text, number in [
+        *zip(known.sizes, actual.shape, strict=True),
+        *zip(known.elements, actual.flat, strict=False),
+    ]:
         if text.isidentifier():
             symbols.setdefault(text, int(number))
         if text != "?" and (claimed := eval(text, {"broadcast": broadcast}, symbols)) != int(number):
@@ -134,7 +143,9 @@ def check_case(driver: Path, path: Path, spec: Spec) -> Counter[str]:
     renamed = rename_symbols(model)
     inputs = {value.name for value in model.graph.input}
     # ONNX Runtime cannot hand out bfloat16 and the narrower types.
-    computed = [k for k in infer(driver, model) if k.name not in inputs and k.element < onnx.TensorProto.BFLOAT16]
+    computed = [
+        k for k in infer(driver, model) if k.name not in inputs and k.element < onnx.TensorProto.BFLOAT16
+    ]
     session = session_for(model, [known.name for known in computed])
     counts: Counter[str] = Counter()
     for trial, binding in enumerate((spec.get("dims") or [{}]) if computed else []):

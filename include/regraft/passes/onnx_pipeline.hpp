@@ -14,6 +14,8 @@
 #include "regraft/passes/middle/fuse_movement_around_elementwise.hpp"
 #include "regraft/passes/middle/fuse_normalization.hpp"
 #include "regraft/passes/middle/fuse_pad.hpp"
+#include "regraft/passes/middle/fuse_reshape_into_gather.hpp"
+#include "regraft/passes/middle/fuse_reshape_into_reduction.hpp"
 #include "regraft/passes/middle/fuse_reshapes_sequence.hpp"
 #include "regraft/passes/middle/fuse_scale_into_readers.hpp"
 #include "regraft/passes/middle/fuse_scale_into_weights.hpp"
@@ -22,8 +24,10 @@
 #include "regraft/passes/middle/fuse_softmax.hpp"
 #include "regraft/passes/middle/fuse_transpose_into_gemm.hpp"
 #include "regraft/passes/middle/fuse_transposes.hpp"
+#include "regraft/passes/middle/hoist_reshapes_over_split.hpp"
 #include "regraft/passes/middle/inline_functions.hpp"
 #include "regraft/passes/middle/inline_known_branches.hpp"
+#include "regraft/passes/middle/keep_sizes_in_lists.hpp"
 #include "regraft/passes/middle/matmul_add_to_gemm.hpp"
 #include "regraft/passes/middle/merge_duplicates.hpp"
 #include "regraft/passes/middle/rebuild_size_lists.hpp"
@@ -40,6 +44,7 @@
 #include "regraft/passes/middle/remove_unit_operands.hpp"
 #include "regraft/passes/middle/remove_useless_concat_split.hpp"
 #include "regraft/passes/middle/remove_zero_states.hpp"
+#include "regraft/passes/middle/repeats_to_gather.hpp"
 #include "regraft/passes/middle/share_sizes.hpp"
 #include "regraft/passes/middle/shuffles_to_gather.hpp"
 #include "regraft/passes/middle/slices_to_split.hpp"
@@ -65,7 +70,7 @@ using onnx_pipeline = pipeline<
                pass<passes::remove_useless_concat_split>{.allow_other_readers = true}>,
     passes::merge_duplicates, passes::share_sizes, passes::remove_redundant_reshapes,
     passes::remove_failing_branches, passes::swap_reshape_and_transpose,
-    passes::fuse_movement_around_elementwise,
+    passes::fuse_movement_around_elementwise, passes::fuse_reshape_into_reduction,
     // Spelled-out ops.
     passes::reciprocal_to_div, passes::fuse_normalization, passes::fuse_softmax, passes::fuse_gelu,
     passes::fuse_hard_sigmoid, passes::fuse_gated_activations, passes::fuse_leaky_relu,
@@ -74,6 +79,7 @@ using onnx_pipeline = pipeline<
     passes::matmul_add_to_gemm, passes::fuse_transpose_into_gemm, passes::unflatten_matmul,
     // Last, since they hide patterns that the others look for.
     passes::slices_to_split, passes::unit_slices_to_gather, passes::shuffles_to_gather,
-    passes::rebuild_size_lists, passes::fuse_scale_into_readers>;
+    passes::repeats_to_gather, passes::hoist_reshapes_over_split, passes::keep_sizes_in_lists,
+    passes::fuse_reshape_into_gather, passes::rebuild_size_lists, passes::fuse_scale_into_readers>;
 
 }  // namespace regraft

@@ -1,5 +1,6 @@
-// Expand(x, computed)  ->  Expand(x, constant), where each size that is not a number is one that x already
-// has
+// Expand(x, computed)  ->  Expand(x, constant)
+//
+// Each size that is not a number must be one that x already has.
 #pragma once
 
 #include <cstdint>

@@ -1,7 +1,7 @@
 // f(constants)  ->  its value. So too any value that inference has worked out, such as a static Shape.
 //
 // It leaves alone impure ops, overridable initializers, quantization, undefined results, and whatever would
-// bloat the file or take long.
+// bloat the file or take long. An exact run folds only what every runtime computes alike.
 #pragma once
 
 #include <algorithm>
@@ -11,6 +11,7 @@
 #include <limits>
 #include <vector>
 
+#include "regraft/dialects/onnx/ops.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -27,12 +28,15 @@ struct pass<passes::fold_constants> {
   std::int64_t most_work = std::int64_t{1} << 30;
 
   static constexpr std::string_view group = simplification::group;
-  static constexpr auto pattern = like<trait::pure> && !like<trait::unfoldable> && !op<builtin_ops::constant>;
+  /// A copy is remove_identity's business, since an output may need it.
+  static constexpr auto pattern = like<trait::pure> && !like<trait::unfoldable> &&
+                                  !like<trait::identity_like> && !op<builtin_ops::constant>;
 
   outcome rewrite(const auto& m, rewriter& rw) const { return fold(m.root(), rw); }
 
   outcome fold(node root, rewriter& rw) const {
     if (!is_pure(root)) return refuse("its bodies are not pure");
+    if (rw.options().exact && !is_reproducible(root)) return refuse("a runtime may round it differently");
     tensors values;
     for (const out_port& output : root.outputs()) values.push_back(output.value());
     if (!covers_uses(root, values)) {
@@ -56,6 +60,27 @@ struct pass<passes::fold_constants> {
     }
     return added - freed_bytes(root) > most_growth ? refuse("the result would bloat the file")
                                                    : rw.replace(root, folded);
+  }
+
+  /// IEEE 754 fixes the result of one basic operation, but not of a longer sum or of a function such as Exp.
+  /// Inference evaluates those too, so a float operand counts only once it has itself been folded.
+  static bool is_reproducible(node root) {
+    namespace o = onnx_ops;
+    if (root.is<o::shape, o::size>()) return true;
+    bool has_floats = false;
+    for (const out_port& operand : root.operands()) {
+      if (!operand || !is_floating(operand.element())) continue;
+      if (operand.value() && !operand.producer().is<builtin_ops::constant>()) return false;
+      has_floats = true;
+    }
+    for (const out_port& output : root.outputs()) has_floats = has_floats || is_floating(output.element());
+    return !has_floats || root.has(trait::reshape_like) || root.has(trait::concat_like) ||
+           root.has(trait::split_like) ||
+           root.is<o::transpose, o::slice, o::gather, o::gather_elements, o::gather_nd, o::expand, o::tile,
+                   o::pad, o::trilu, o::where, o::constant_of_shape, o::eye_like, o::cast, o::cast_like,
+                   o::add, o::sub, o::mul, o::div, o::sqrt, o::neg, o::abs, o::floor, o::ceil, o::round,
+                   o::equal, o::less, o::less_or_equal, o::greater, o::greater_or_equal, o::is_nan,
+                   o::is_inf>();
   }
 
   static bool covers_uses(node root, const tensors& values) {

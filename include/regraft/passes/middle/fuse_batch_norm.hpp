@@ -33,9 +33,12 @@ struct pass<passes::fuse_batch_norm> : rounding_simplification {
     std::vector<double> offsets = statistic(2);
     const std::vector<double> means = statistic(3);
     const std::vector<double> variances = statistic(4);
+    if (offsets.size() != factors.size() || means.size() != factors.size() ||
+        variances.size() != factors.size())
+      return refuse("the statistics differ in length");
     for (std::size_t channel = 0; channel < factors.size(); ++channel) {
-      factors[channel] /= std::sqrt(variances.at(channel) + norm[onnx_ops::batch_normalization::epsilon]);
-      offsets.at(channel) -= means.at(channel) * factors[channel];
+      factors[channel] /= std::sqrt(variances[channel] + norm[onnx_ops::batch_normalization::epsilon]);
+      offsets[channel] -= means[channel] * factors[channel];
     }
     const auto per_channel = [&](const std::vector<double>& values) {
       return detail::along_axis(make_tensor(values), 1, x.shape().rank());

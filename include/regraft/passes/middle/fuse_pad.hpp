@@ -1,7 +1,8 @@
 // Conv(Pad(x, pads))  ->  Conv(x) with larger pads, and the same for the pools
 //
 // The Pad must add constant amounts, to the spatial axes alone, of what the op itself pads with: 0 for Conv
-// and for an AveragePool that counts its padding, and -infinity for MaxPool.
+// and for an AveragePool that counts its padding, and -infinity for MaxPool. A pool's image must not be
+// empty.
 #pragma once
 
 #include <algorithm>
@@ -63,6 +64,9 @@ struct pass<passes::fuse_pad> : simplification {
     if (!fill || !is_computable(fill.element()) || to_scalar<double>(fill) != wanted)
       return refuse("the op pads with another value");
     if (root.is<onnx_ops::conv>()) return {};
+    const dims& sizes = pad.operand(0).shape().sizes();
+    if (sizes.size() < 3 || !std::all_of(sizes.begin() + 2, sizes.end(), provably_positive))
+      return refuse("a pool may not accept an empty image");
     if (root[onnx_ops::max_pool::ceil_mode] != 0)
       return refuse("the last window depends on where the padding starts");
     if (root.output_count() > 1 ||

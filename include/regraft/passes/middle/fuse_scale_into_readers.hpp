@@ -1,7 +1,8 @@
 // MatMul(x * c, w)  ->  MatMul(x, c * w), for every reader of the product, and the same for Gemm
 //
 // c must vary along the last axis at most. Floats of 16 bits are left alone, since x alone may be out of
-// range.
+// range. Off by default: it takes the last step from a spelled-out Gelu or RMSNorm, which runtimes then
+// cannot fuse.
 #pragma once
 
 #include "regraft/passes/middle/detail/affine.hpp"
@@ -16,6 +17,7 @@ struct fuse_scale_into_weights;
 
 template <>
 struct pass<passes::fuse_scale_into_readers> : rounding_simplification {
+  static constexpr bool enabled = false;
   using run_after = list<passes::fuse_scale_into_weights>;
   static constexpr auto pattern = op<onnx_ops::mul>("x"_c && has_known_rank, "c"_c = constant) &&
                                   (has_element(element_type::f32) || has_element(element_type::f64));

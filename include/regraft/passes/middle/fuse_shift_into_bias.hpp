@@ -4,6 +4,7 @@
 #pragma once
 
 #include "regraft/passes/middle/detail/affine.hpp"
+#include "regraft/passes/middle/detail/rounding.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -18,7 +19,8 @@ struct pass<passes::fuse_shift_into_bias> : rounding_simplification {
       op<onnx_ops::conv, onnx_ops::conv_transpose, onnx_ops::gemm, onnx_ops::batch_normalization,
          onnx_ops::instance_normalization, onnx_ops::layer_normalization>;
   static constexpr auto pattern =
-      op<onnx_ops::add, onnx_ops::sub>("x"_c = biased && used_once, "c"_c = constant && is_float);
+      op<onnx_ops::add, onnx_ops::sub>("x"_c = biased && used_once, "c"_c = constant && is_float) &&
+      detail::tolerates_rounding;
 
   static outcome rewrite(const auto& m, rewriter& rw) {
     return fuse(m.root(), m["x"_c], m["c"_c].value(), rw);

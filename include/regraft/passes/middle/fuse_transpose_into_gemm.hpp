@@ -1,5 +1,6 @@
-// Gemm(Transpose(a), b)  ->  Gemm(a, b) with transA flipped, and the same for b and for a MatMul of float
-// matrices
+// Gemm(Transpose(a), b)  ->  Gemm(a, b) with transA flipped, and the same for b and for a MatMul
+//
+// Both operands must be float matrices.
 #pragma once
 
 #include <vector>

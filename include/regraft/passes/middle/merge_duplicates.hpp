@@ -1,5 +1,4 @@
-// Two pure nodes with the same op, attributes and inputs  ->  the first of them. Likewise two equal
-// constants.
+// Two pure nodes with the same op, attributes and inputs  ->  the first of them, and so for constants
 //
 // Quantization nodes stay apart, since runtimes expect one for each reader. Of a large weight only the first
 // bytes are read, unless another has the same type, shape and first bytes.
@@ -24,15 +23,16 @@ struct pass<passes::merge_duplicates> : simplification {
   static void run(body scope, rewriter& rw) {
     if (scope.parent()) return;  // The walk from its root has been here.
     table().walk(scope, [&](node member, table& earlier) {
-      if (!is_pure(member) || member.has(trait::unfoldable) || member.has_bodies() || !is_comparable(member))
-        return;
+      if (!is_pure(member) || member.has_bodies() || !is_comparable(member)) return;
       const node twin =
           earlier.find_or_record(hash(member), member, [&](node other) { return same(member, other); });
       if (twin) rw.attempt(member, [&] { return rw.replace(member, twin); });
     });
   }
 
+  /// The copies that remove_identity leaves are there to be distinct.
   static bool is_comparable(node member) {
+    if (member.has(trait::unfoldable) || member.has(trait::identity_like)) return false;
     return !member.is<builtin_ops::constant>() || member.out().value().storage()->is_at_hand();
   }
 

@@ -29,6 +29,7 @@ struct pass<passes::rebuild_size_lists> : simplification {
   static outcome rewrite(const auto& m, rewriter& rw) { return rebuild(m.root(), rw); }
 
   static outcome rebuild(node root, rewriter& rw) {
+    if (root.has(trait::identity_like)) return refuse("an output needs this copy");
     const std::vector<node> ancestors = arithmetic_behind(root);
     const dims wanted = root.out().known().elements().value_or(dims{});
     std::vector<out_port> pieces;

@@ -1,6 +1,5 @@
 // Cast(x) to its own type  ->  x
-// CastLike(x, like)        ->  Cast(x), where the type of `like` is known, so that `like` need not be
-// computed
+// CastLike(x, like)        ->  Cast(x), where the type of `like` is known
 #pragma once
 
 #include <cstdint>

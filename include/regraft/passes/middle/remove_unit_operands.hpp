@@ -1,10 +1,11 @@
 // x * 1,  x / 1,  x ^ 1,  x + 0,  x - 0,  x and true,  x or false,  Where(true, x, y)  ->  x
 //
-// The other operands must enlarge neither the shape nor the rank. Adding 0 turns a float's -0 into 0, so an
-// exact run keeps that.
+// The other operands must enlarge neither the shape nor the rank. Adding 0 turns a float's -0 into 0, so that
+// stays in an exact run, and before a division by the sum.
 #pragma once
 
 #include "regraft/dialects/onnx/ops.hpp"
+#include "regraft/passes/middle/detail/rounding.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -26,7 +27,8 @@ struct pass<passes::remove_unit_operands> : simplification {
     const out_port neutral = m["unit"_c] ? out_port(m["unit"_c]) : m["zero"_c];
     const bool keeps_shape = (neutral && neutral.shape().has_rank(0)) || m.root().out().shape() == x.shape();
     if (!keeps_shape) return refuse("the other operand may enlarge the shape");
-    if (m["zero"_c] && is_floating(x.element()) && rw.options().exact)
+    if (m["zero"_c] && is_floating(x.element()) &&
+        (rw.options().exact || detail::soon_reaches(m.root().out(), detail::shows_sign_of_zero)))
       return refuse("it may change the sign of a zero");
     return rw.replace(m.root(), x);
   }

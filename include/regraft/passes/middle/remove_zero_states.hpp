@@ -1,5 +1,6 @@
-// LSTM(x, ..., zeros, zeros)  ->  LSTM(x, ...), and the same for GRU and RNN, whose initial states default to
-// 0
+// LSTM(x, ..., zeros, zeros)  ->  LSTM(x, ...), and the same for GRU and RNN
+//
+// Initial states default to 0.
 #pragma once
 
 #include <algorithm>

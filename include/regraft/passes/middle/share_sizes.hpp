@@ -1,8 +1,6 @@
-// A small integer tensor whose elements inference knows as expressions  ->  the first value with the same
-// ones
+// A small integer tensor of known expressions  ->  the first value with the same ones
 //
-// So each distinct size, and each distinct list of sizes, is computed once, from whichever tensor has it
-// first.
+// So each distinct size, and each distinct list of sizes, is computed once.
 #pragma once
 
 #include <algorithm>
@@ -24,7 +22,9 @@ struct pass<passes::share_sizes> : simplification {
   static void run(body scope, rewriter& rw) {
     if (scope.parent()) return;  // The walk from its root has been here.
     table().walk(scope, [&](node member, table& earlier) {
-      if (member.output_count() != 1 || !is_operation(member) || !is_pure(member)) return;
+      if (member.output_count() != 1 || !is_operation(member) || !is_pure(member) ||
+          member.has(trait::identity_like))
+        return;
       const facts& known = member.out().known();
       if (!known.is_partly_known() ||
           !std::ranges::all_of(known.elements().value_or(dims(1)), &dim::is_known))

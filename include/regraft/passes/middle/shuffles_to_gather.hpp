@@ -43,7 +43,7 @@ struct pass<passes::shuffles_to_gather> : simplification {
       return refuse("the reshapes do not split and restore axes");
     for (std::size_t axis = 0; axis < groups->size(); ++axis) {
       const std::vector<std::size_t>& group = (*groups)[axis];
-      if (group.size() < 2 || !is_short_and_fixed(x.shape()[axis])) continue;
+      if (group.size() < 2 || !detail::is_short_and_fixed(x.shape()[axis])) continue;
       onnx_semantics::axis_list settled = *order;
       const auto inside = std::span(settled).subspan(group.front(), group.size());
       ints local = as_ints({inside.begin(), inside.end()});
@@ -63,7 +63,8 @@ struct pass<passes::shuffles_to_gather> : simplification {
       return refuse("it does not join all parts of a Split");
     const out_port x = split.operand(0);
     const auto axis = axis_from_front(split, x.shape().sizes().size());
-    if (!axis || axis != axis_from_front(concat, x.shape().rank()) || !is_short_and_fixed(x.shape()[*axis]))
+    if (!axis || axis != axis_from_front(concat, x.shape().rank()) ||
+        !detail::is_short_and_fixed(x.shape()[*axis]))
       return refuse("the axes differ, or are long");
     dims ends{0};
     for (const out_port& part : split.outputs()) ends.push_back(ends.back() + part.shape()[*axis]);
@@ -76,9 +77,6 @@ struct pass<passes::shuffles_to_gather> : simplification {
     }
     return gather(concat, x, *axis, indices, rw);
   }
-
-  /// Bounds the indices that the file must hold.
-  static bool is_short_and_fixed(const dim& size) { return size.is_constant() && size.value() <= 2048; }
 
   static ints rising(std::int64_t first, std::int64_t end) {
     ints numbers(static_cast<std::size_t>(std::max<std::int64_t>(end - first, 0)));

@@ -2,6 +2,7 @@
 // Squeeze of each part of Split(x)    ->  Gather(x, 0), Gather(x, 1), ...
 //
 // Each part must have length 1 and lose just that axis, and the Gathers must copy long runs.
+// Off by default, since ONNX Runtime runs the result a little slower.
 #pragma once
 
 #include <cstdint>
@@ -21,6 +22,7 @@ struct fuse_scale_into_weights;
 
 template <>
 struct pass<passes::unit_slices_to_gather> : simplification {
+  static constexpr bool enabled = false;
   using run_after = list<passes::fuse_scale_into_weights>;
   static constexpr auto pattern = op<onnx_ops::split, onnx_ops::slice>(has_known_rank, etc);
 

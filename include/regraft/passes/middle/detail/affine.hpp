@@ -55,7 +55,7 @@ class scaler {
 
   out_port scaled(const out_port& value, const tensor& factor) {
     if (!value || !factor || ++steps_ > most_steps) return {};
-    if (value.value()) return constant(value, factor);
+    if (value.value()) return constant(value, with_rank(factor, value.value().rank()));
     if (value.use_count() != 1 || value.producer().scope() != rw_->scope() || !value.shape().has_rank())
       return {};
     const tensor aligned = with_rank(factor, value.shape().rank());
@@ -128,8 +128,13 @@ class scaler {
 
   out_port either_operand(node maker, const tensor& factor) {
     for (std::size_t side = 0; side < 2 && may_move_inward(maker, factor); ++side) {
-      if (const out_port operand = scaled(maker.operand(side), factor))
-        return rebuilt(*rw_, maker, {{side, operand}});
+      out_port operand;
+      // A failed try is undone, since it may have moved the readers of a Split's other parts.
+      const bool stands = rw_->attempt(maker, [&] {
+        operand = scaled(maker.operand(side), factor);
+        return operand ? outcome() : refuse("no weight can take the scale");
+      });
+      if (stands) return rebuilt(*rw_, maker, {{side, operand}});
     }
     return {};
   }

@@ -7,6 +7,9 @@
 
 namespace regraft::detail {
 
+/// Bounds the indices that the file must hold.
+inline bool is_short_and_fixed(const dim& size) { return size.is_constant() && size.value() <= 2048; }
+
 /// A Gather copies what lies behind its axis in one piece for each index, which short pieces make slow.
 inline bool gathers_long_runs(const shape& sizes, std::size_t axis) {
   constexpr int shortest_run = 16;
