@@ -1,5 +1,6 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
 
 # The heavy headers, each compiled once. An edit to the command, or to a pass of one's own, leaves them alone.
 file(GLOB stock_sources CONFIGURE_DEPENDS command/stock/*.cpp)
@@ -9,7 +10,7 @@ target_link_libraries(regraft_stock PUBLIC regraft_strict)
 
 file(GLOB command_sources CONFIGURE_DEPENDS command/*.cpp)
 add_executable(regraft_command ${command_sources})
-target_link_libraries(regraft_command PRIVATE regraft_stock CLI11::CLI11 fmt::fmt)
+target_link_libraries(regraft_command PRIVATE regraft_stock CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(regraft_command PRIVATE REGRAFT_VERSION="${PROJECT_VERSION}")
 set_target_properties(regraft_command PROPERTIES OUTPUT_NAME regraft RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

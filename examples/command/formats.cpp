@@ -3,11 +3,13 @@
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "regraft/io/caffe/read.hpp"
+#include "regraft/io/dot.hpp"
 #include "regraft/io/onnx/read.hpp"
 #include "regraft/io/onnx/write.hpp"
 #include "regraft/io/openvino/write.hpp"
 #include "regraft/passes/front/require_lowered.hpp"
 
+#include "progress.hpp"
 #include "stock.hpp"
 
 namespace command {
@@ -38,16 +40,24 @@ regraft::graph read_model(const request& asked) {
   return regraft::read_onnx(asked.input, stock::dialect());
 }
 
+void check_report_name(const request& asked) {
+  if (!asked.report.empty() && extension_of(asked.report) != ".json")
+    regraft::fail(asked.report.string(), ": the extension of a report must be .json");
+}
+
 std::string target_of(const request& asked) {
-  if (asked.output.empty() || is_onnx(asked.output)) return "onnx";
+  if (asked.output.empty() || is_onnx(asked.output) || extension_of(asked.output) == ".dot") return "onnx";
   if (extension_of(asked.output) == ".xml") return "openvino";
-  regraft::fail(asked.output.string(), ": the extension must be .onnx, .onnxtxt or .xml");
+  regraft::fail(asked.output.string(), ": the extension must be .onnx, .onnxtxt, .xml or .dot");
 }
 
 void write_model(const regraft::graph& model, const request& asked) {
+  if (extension_of(asked.output) == ".dot") return regraft::write_dot(model, asked.output);
   if (is_caffe(asked.input)) regraft::require_caffe_lowered(model, target_of(asked));
-  if (target_of(asked) == "openvino") return regraft::write_openvino(model, asked.output, {asked.ir_version});
-  regraft::write_onnx(model, asked.output);
+  progress_line progress;
+  if (target_of(asked) == "openvino")
+    return regraft::write_openvino(model, asked.output, {asked.ir_version, std::ref(progress)});
+  regraft::write_onnx(model, asked.output, {.progress = std::ref(progress)});
 }
 
 }  // namespace command

@@ -11,25 +11,33 @@
 #include "request.hpp"
 #include "stock.hpp"
 #include "summary.hpp"
+#include "tools.hpp"
 
 namespace command {
 namespace {
 
-regraft::report transform(regraft::graph& model, const request& asked) {
+regraft::report transform(regraft::graph& model, const regraft::any_pipeline& passes, const request& asked) {
   const regraft::error_context where([&] { return asked.input.string(); });
   regraft::cut(model, asked.cut_inputs, asked.cut_outputs);
   for (const auto& [name, size] : asked.sizes) regraft::pin_size(model, name, size);
   for (const auto& [name, extents] : asked.input_shapes) regraft::pin_shape(model, name, extents);
-  regraft::report done = stock::pipeline().run(model, asked.run);
+  regraft::report done = passes.run(model, asked.run);
   if (done.rewrites("inline_functions") > 0) regraft::erase_uncalled_functions(model);
   return done;
 }
 
 void convert(request asked) {
+  check_report_name(asked);
   asked.run.target = target_of(asked);
+  const regraft::any_pipeline passes = stock::pipeline();
+  const tools watching(asked, passes);
+  asked.run.observers = watching.observers();
   regraft::graph model = read_model(asked);
   const op_counts before = count_ops(model);
-  const regraft::report done = transform(model, asked);
+  const regraft::report done = transform(model, passes, asked);
+  // These come first, since they may say why a model cannot be written.
+  watching.print_findings(done);
+  watching.write_report(model, done);
   if (!asked.output.empty()) write_model(model, asked);
   print_summary(before, model, done);
 }

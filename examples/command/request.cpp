@@ -12,7 +12,7 @@ std::int64_t parse_size(std::string_view text) {
   std::int64_t size = -1;
   const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), size);
   if (status != std::errc() || end != text.data() + text.size() || size < 0)
-    regraft::fail("'", text, "' is not a size");
+    regraft::fail("'", text, "' is not a whole number from 0 up");
   return size;
 }
 
@@ -47,6 +47,9 @@ std::variant<request, int> parse_request(int argc, char** argv) {
   std::string input;
   std::string output;
   std::string weights;
+  std::string report;
+  std::string trace;
+  std::optional<std::string> stop_after;
   std::vector<std::string> shapes;
   std::vector<std::string> sizes;
   bool inline_functions = false;
@@ -59,7 +62,7 @@ std::variant<request, int> parse_request(int argc, char** argv) {
   app.set_version_flag("--version", "regraft " REGRAFT_VERSION);
   app.add_option("INPUT", input, "The model: .onnx, .onnxtxt, or .prototxt for Caffe")->type_name("FILE");
   app.add_option("-o,--output", output,
-                 "Where to write: .onnx, .onnxtxt, or .xml for OpenVINO IR. Without it nothing is written")
+                 "Where to write: .onnx, .onnxtxt, .xml for OpenVINO IR, or .dot for Graphviz")
       ->type_name("FILE");
   app.add_option("--ir-version", asked.ir_version, "The version of OpenVINO IR to write; 11 by default")
       ->check(CLI::IsMember({10, 11}));
@@ -83,6 +86,14 @@ std::variant<request, int> parse_request(int argc, char** argv) {
   add_list("--inputs", asked.cut_inputs, "Start the model at these tensors");
   add_list("--outputs", asked.cut_outputs, "End the model at these tensors");
 
+  app.option_defaults()->group("Tools for the authors of passes");
+  add_list("--explain", asked.explain, "Say why these passes did not fire");
+  app.add_flag("--verify", asked.verify, "Check each rewrite on seeded inputs, and stop at a wrong one");
+  app.add_option("--stop-after", stop_after, "Make only the first N rewrites")->type_name("N");
+  app.add_option("--report", report, "Write each pass's rewrites and time, and each node's sources, as JSON")
+      ->type_name("FILE");
+  app.add_option("--trace", trace, "Draw each rewrite for Graphviz, in this folder")->type_name("DIR");
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& done) {
@@ -92,6 +103,12 @@ std::variant<request, int> parse_request(int argc, char** argv) {
   asked.input = input;
   asked.output = output;
   asked.weights = weights;
+  asked.report = report;
+  asked.trace = trace;
+  if (stop_after) {
+    const regraft::error_context where([] { return "--stop-after"; });
+    asked.run.stop_after = parse_size(*stop_after);
+  }
   if (inline_functions)
     (asked.run.only.empty() ? asked.run.enable : asked.run.only).emplace_back("inline_functions");
   for (const std::string& text : shapes) asked.input_shapes.push_back(parse_shape(text));

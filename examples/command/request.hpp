@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "regraft/core/integers.hpp"
 #include "regraft/rewrite/run_options.hpp"
 
 namespace command {
@@ -28,6 +29,13 @@ struct request {
   std::vector<std::pair<std::string, std::int64_t>> sizes;
   std::vector<std::string> cut_inputs;
   std::vector<std::string> cut_outputs;
+
+  /// Names of passes.
+  std::vector<std::string> explain;
+  bool verify = false;
+  /// Empty for none, as is `trace`.
+  std::filesystem::path report;
+  std::filesystem::path trace;
 };
 
 /// The request, or the exit status if there is nothing more to do, as after `--help`.

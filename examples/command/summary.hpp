@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include "regraft/core/graph.hpp"
 #include "regraft/rewrite/pipeline.hpp"
 
 namespace command {

@@ -43,9 +43,10 @@ TEST_CASE("a tensor borrows bytes, aligned or not, and xtensor computes on them"
 
 TEST_CASE("a deferred tensor is computed when it is read") {
   int runs = 0;
-  const tensor late = tensor::deferred(element_type::i32, {2}, [&] {
+  const tensor late = tensor::deferred(element_type::i32, {2}, [&](const byte_sink& sink) {
     ++runs;
-    return to_bytes(element_type::i32, ints{5, 6});
+    sink(to_bytes(element_type::i32, ints{5}));
+    sink(to_bytes(element_type::i32, ints{6}));
   });
   CHECK(late.reshaped({1, 2}).byte_size() == 8);
   CHECK(runs == 0);

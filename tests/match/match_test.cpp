@@ -1,6 +1,7 @@
 #include "regraft/match/match.hpp"
 
-#include "regraft/core/infer_shapes.hpp"
+#include "regraft/core/graph.hpp"
+#include "regraft/match/explanation.hpp"
 
 #include "support/check.hpp"
 #include "support/toy_ops.hpp"
@@ -19,7 +20,7 @@ struct small_graph {
 template <pattern_type Pattern>
 std::string why_not(node root, const Pattern& wanted) {
   near_miss closest;
-  return match_at(root, wanted, &closest) ? "matched" : closest.reason;
+  return match_at(root, wanted, &closest) ? "matched" : to_string(closest);
 }
 
 TEST_CASE_METHOD(small_graph, "a repeated capture means the same value") {

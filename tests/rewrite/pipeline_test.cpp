@@ -223,9 +223,9 @@ struct needs_newer_opset : swap_op<toy::relu, from_the_future> {};
 struct miss_log : observer {
   std::vector<std::string> lines;
 
-  [[nodiscard]] bool wants_misses(std::string_view /*pass*/) const override { return true; }
-  void missed(std::string_view pass, node root, std::string_view reason) override {
-    lines.push_back(message(pass, ", ", root, ": ", reason));
+  [[nodiscard]] bool wants_misses(const pass_info& /*pass*/) const override { return true; }
+  void missed(const pass_info& pass, node root, std::string_view reason) override {
+    lines.push_back(message(pass.name, ", ", root, ": ", reason));
   }
 };
 
@@ -233,7 +233,7 @@ TEST_CASE("a rewrite that refuses or fails is rolled back") {
   graph whole = chain<toy::relu, toy::neg>();
   miss_log log;
   CHECK(pipeline<refuses_late, changes_shape, needs_newer_opset, cancel_negations>{}
-            .run(whole, {.observer = &log})
+            .run(whole, {.observers = {&log}})
             .rewrites() == 0);
   CHECK(log.lines == std::vector<std::string>{
                          "refuses_late, Relu #2: second thoughts about toy.Relu",

@@ -1,6 +1,7 @@
 // A dialect of a few ops, so that the engine is tested apart from any real one.
 #pragma once
 
+#include "regraft/core/graph.hpp"
 #include "regraft/core/inference.hpp"
 
 namespace regraft::test::toy {

@@ -43,7 +43,8 @@ template <class T>
 concept attribute_type = requires(attribute_value value, T held) { value.template emplace<T>(held); };
 
 /// Whether two values provably mean the same. Floats are compared bit for bit.
-inline bool same_value(const attribute_value& a, const attribute_value& b) {
+template <std::same_as<attribute_value> Value>
+bool same_value(const Value& a, const Value& b) {
   const auto bits = [](float number) { return std::bit_cast<std::uint32_t>(number); };
   return a.index() == b.index() && std::visit(
                                        [&]<class T>(const T& left) {
@@ -61,7 +62,7 @@ inline bool same_value(const attribute_value& a, const attribute_value& b) {
                                        a);
 }
 
-inline std::string to_string(const attribute& setting) {
+std::string to_string(const std::same_as<attribute> auto& setting) {
   return std::visit(
       [&]<class T>(const T& value) {
         if constexpr (std::same_as<T, attribute_reference>) {

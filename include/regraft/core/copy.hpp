@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "regraft/core/graph.hpp"
+#include "regraft/core/handles.hpp"
 
 namespace regraft {
 

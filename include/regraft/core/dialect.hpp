@@ -14,25 +14,6 @@
 
 namespace regraft {
 
-class node;
-class inference;
-class evaluation;
-
-/// Derives a node's output facts from its input facts. What it leaves unset is unknown.
-using shape_rule = void (*)(inference&);
-
-/// Computes a node's outputs. Returns false where they are undefined or it cannot compute them.
-using evaluator = bool (*)(evaluation&);
-
-struct op_description {
-  op_id id{};
-  int since = 0;
-  trait traits = trait::none;
-  std::optional<std::int64_t> (*working_axis)(node) = nullptr;
-  shape_rule infer = nullptr;
-  evaluator evaluate = nullptr;
-};
-
 /// A graph consults its dialect, which must outlive it. An op that is missing here has no traits and
 /// unknown shapes, so stock passes leave it alone.
 class dialect {

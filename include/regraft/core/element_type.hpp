@@ -53,9 +53,9 @@ struct element_description {
   element_family family;
 };
 
-constexpr element_description description_of(element_type type) {
+inline constexpr auto element_descriptions = [] {
   using enum element_family;
-  constexpr auto table = std::to_array<element_description>({
+  return std::to_array<element_description>({
       {"?", 0, other},
       {"f32", 32, floating},
       {"u8", 8, unsigned_integer},
@@ -86,8 +86,11 @@ constexpr element_description description_of(element_type type) {
       {"f6e2m3", 6, floating},
       {"f6e3m2", 6, floating},
   });
+}();
+
+constexpr element_description description_of(element_type type) {
   const auto index = static_cast<std::size_t>(type);
-  return table[index < table.size() ? index : 0];
+  return element_descriptions[index < element_descriptions.size() ? index : 0];
 }
 
 }  // namespace detail

@@ -33,7 +33,8 @@ struct context_frame {
 inline error_handler current_error_handler = print_error;
 inline thread_local const context_frame* innermost_context = nullptr;
 
-[[noreturn]] inline void raise(std::string cause) {
+[[noreturn, gnu::cold, gnu::noinline]] inline void raise(std::initializer_list<message_part> parts) {
+  std::string cause = joined(parts);
   for (const context_frame* frame = innermost_context; frame != nullptr; frame = frame->outer) {
     cause.insert(0, frame->describe(*frame) + ": ");
   }
@@ -55,7 +56,7 @@ inline error_handler set_error_handler(error_handler handler) {
 /// Raises an `error` whose cause is `message(parts...)`.
 template <class... Parts>
 [[noreturn]] void fail(const Parts&... parts) {
-  detail::raise(message(parts...));
+  detail::raise({parts...});
 }
 
 /// While it lives, this thread's errors start with `describe()`, which is called only on failure.

@@ -8,7 +8,7 @@
 
 #include <boost/graph/adjacency_list.hpp>
 
-#include "regraft/core/graph.hpp"
+#include "regraft/core/handles.hpp"
 
 namespace regraft {
 
@@ -36,8 +36,8 @@ inline std::remove_const_t<graph_view> view_of(body scope) {
       const graph_edge bundle{detail::source_of(use), {node(use.consumer), use.input}};
       boost::add_edge(vertex_of[node(use.producer)], vertex, bundle, view);
     };
-    for (auto& edge : record.owner->inputs(record)) add(edge.get_property());
-    detail::for_each_capture(record, record.scope->depth, add);
+    for (const detail::use_link* use : record.inputs) add(*use);
+    detail::for_each_capture(record, add);
   }
   return view;
 }

@@ -1,4 +1,4 @@
-// What shape rules and evaluators see. infer_shapes.hpp applies them to a graph.
+// What shape rules and evaluators see.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +11,8 @@
 
 #include <boost/container/small_vector.hpp>
 
-#include "regraft/core/graph.hpp"
+#include "regraft/core/dialect.hpp"
+#include "regraft/core/handles.hpp"
 
 namespace regraft {
 namespace detail {
@@ -21,11 +22,9 @@ class inference_engine;
 /// One application of a shape rule. A rule reads its inputs from here, never from the subject's ports.
 class inference {
  public:
-  using input_list = boost::container::small_vector<const facts*, 4>;
-
-  /// A null entry of `inputs` is an absent input.
-  inference(node subject, input_list inputs)
-      : subject_(subject), inputs_(std::move(inputs)), outputs_(subject.output_count()) {}
+  /// A null entry of `inputs` is an absent input. The list must outlive this.
+  inference(node subject, std::span<const facts* const> inputs)
+      : subject_(subject), inputs_(inputs), outputs_(subject.output_count()) {}
 
   [[nodiscard]] node subject() const { return subject_; }
   [[nodiscard]] int opset() const { return subject_.opset(); }
@@ -79,7 +78,7 @@ class inference {
   friend class detail::inference_engine;
 
   node subject_;
-  input_list inputs_;
+  std::span<const facts* const> inputs_;
   boost::container::small_vector<facts, 1> outputs_;
   facts discarded_;
   std::optional<std::string> contradiction_;
@@ -153,11 +152,11 @@ inline std::optional<tensors> evaluate(node subject, std::span<const tensor> inp
   if (subject.has_bodies() || (description.infer == nullptr && description.evaluate == nullptr))
     return std::nullopt;
   std::vector<facts> known(inputs.size());
-  inference::input_list present(inputs.size());
+  std::vector<const facts*> present(inputs.size());
   for (std::size_t index = 0; index < inputs.size(); ++index) {
     if (inputs[index]) present[index] = &(known[index] = inputs[index]);
   }
-  inference inferred(subject, std::move(present));
+  inference inferred(subject, present);
   if (description.infer != nullptr) description.infer(inferred);
   return inferred.contradicted() ? std::nullopt : evaluation(inferred).run();
 }

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "regraft/core/infer_shapes.hpp"
+#include "regraft/core/graph.hpp"
 
 namespace regraft {
 namespace detail {

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <concepts>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -42,14 +43,36 @@ void append(std::string& text, const T& part) {
   }
 }
 
+/// One argument of `message` with its type erased, so that a call adds little code.
+class message_part {
+ public:
+  template <class T>
+  message_part(const T& part)
+      : value_(&part),
+        append_([](std::string& text, const void* held) { append(text, *static_cast<const T*>(held)); }) {}
+  message_part(const char* literal)
+      : value_(literal),
+        append_([](std::string& text, const void* held) { text += static_cast<const char*>(held); }) {}
+
+  void append_to(std::string& text) const { append_(text, value_); }
+
+ private:
+  const void* value_;
+  void (*append_)(std::string&, const void*);
+};
+
+[[gnu::noinline]] inline std::string joined(std::initializer_list<message_part> parts) {
+  std::string text;
+  for (const message_part& part : parts) part.append_to(text);
+  return text;
+}
+
 }  // namespace detail
 
 /// Concatenates strings, numbers, anything with a `to_string`, and ranges of these.
 template <class... Parts>
 [[nodiscard]] std::string message(const Parts&... parts) {
-  std::string text;
-  (detail::append(text, parts), ...);
-  return text;
+  return detail::joined({parts...});
 }
 
 /// `text` with its control characters spelled as `\xNN`, so that it stays on one line of a terminal.

@@ -6,6 +6,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -98,6 +99,26 @@ concept op_type = requires {
   { T::id } -> std::convertible_to<op_id>;
   { T::since } -> std::convertible_to<int>;
   { T::traits } -> std::convertible_to<trait>;
+};
+
+class node;
+class inference;
+class evaluation;
+
+/// Derives a node's output facts from its input facts. What it leaves unset is unknown.
+using shape_rule = void (*)(inference&);
+
+/// Computes a node's outputs. Returns false where they are undefined or it cannot compute them.
+using evaluator = bool (*)(evaluation&);
+
+/// What a dialect knows about an op.
+struct op_description {
+  op_id id{};
+  int since = 0;
+  trait traits = trait::none;
+  std::optional<std::int64_t> (*working_axis)(node) = nullptr;
+  shape_rule infer = nullptr;
+  evaluator evaluate = nullptr;
 };
 
 /// The three ops that every graph has, whatever its dialect.

@@ -40,8 +40,10 @@ class tensor_storage {
   /// False if `bytes` would have to compute them.
   [[nodiscard]] virtual bool is_at_hand() const { return true; }
 
-  /// Hands over the bytes in order, in one or more pieces, without keeping them in memory.
+  /// Hands over the bytes in order, in pieces of whole elements, without keeping them in memory.
   virtual void stream(const byte_sink& sink) const { sink(bytes()); }
+  /// A hint that the bytes will not be read again soon. They stay valid.
+  virtual void release() const {}
 };
 
 namespace detail {
@@ -68,25 +70,30 @@ class borrowed_storage final : public tensor_storage {
 
 class deferred_storage final : public tensor_storage {
  public:
-  deferred_storage(std::size_t size, std::function<byte_buffer()> compute)
-      : size_(size), compute_(std::move(compute)) {}
+  deferred_storage(std::size_t size, std::function<void(const byte_sink&)> produce)
+      : size_(size), produce_(std::move(produce)) {}
 
   [[nodiscard]] byte_span bytes() const override {
-    if (!kept_) kept_ = computed();
-    return *kept_;
+    if (kept_) return *kept_;
+    byte_buffer all;
+    all.reserve(size_);
+    stream([&](byte_span piece) { all.insert(all.end(), piece.begin(), piece.end()); });
+    return kept_.emplace(std::move(all));
   }
   [[nodiscard]] bool is_at_hand() const override { return kept_.has_value(); }
-  void stream(const byte_sink& sink) const override { kept_ ? sink(*kept_) : sink(computed()); }
-
- private:
-  [[nodiscard]] byte_buffer computed() const {
-    byte_buffer buffer = compute_();
-    if (buffer.size() != size_) fail("a deferred tensor came to ", buffer.size(), " bytes, not ", size_);
-    return buffer;
+  void stream(const byte_sink& sink) const override {
+    if (kept_) return sink(*kept_);
+    std::size_t done = 0;
+    produce_([&](byte_span piece) {
+      done += piece.size();
+      sink(piece);
+    });
+    if (done != size_) fail("a deferred tensor came to ", done, " bytes, not ", size_);
   }
 
+ private:
   std::size_t size_;
-  std::function<byte_buffer()> compute_;
+  std::function<void(const byte_sink&)> produce_;
   mutable std::optional<byte_buffer> kept_;
 };
 
@@ -127,12 +134,13 @@ class tensor {
     return {element, std::move(extents), std::make_shared<detail::borrowed_storage>(view, std::move(owner))};
   }
 
-  /// `compute` runs when the bytes are first wanted, and again for each `stream` before that.
-  static tensor deferred(element_type element, ints extents, std::function<byte_buffer()> compute) {
+  /// `produce` hands the bytes to its sink, as `stream` does. It runs when they are first wanted, and again
+  /// for each `stream` before that.
+  static tensor deferred(element_type element, ints extents, std::function<void(const byte_sink&)> produce) {
     const auto size = packed_size(element, extents);
     if (!size) fail("a deferred tensor cannot be ", element, extents);
     return {element, std::move(extents),
-            std::make_shared<detail::deferred_storage>(*size, std::move(compute))};
+            std::make_shared<detail::deferred_storage>(*size, std::move(produce))};
   }
 
   explicit operator bool() const { return state_ != nullptr; }
@@ -156,6 +164,9 @@ class tensor {
     if (checked_product(target) != size()) fail("cannot reshape ", extents(), " to ", target);
     return {element(), std::move(target), storage()};
   }
+
+  /// Whether one was copied from the other, or both from a third.
+  [[nodiscard]] bool is_copy_of(const tensor& other) const { return state_ == other.state_; }
 
   /// Bit for bit, so NaN equals NaN and 0 differs from -0. Reads no further than the first difference.
   friend bool operator==(const tensor& a, const tensor& b) {

@@ -16,6 +16,9 @@
 namespace regraft {
 namespace detail {
 
+/// In elements.
+inline constexpr std::int64_t worth_deferring = std::int64_t{1} << 18;
+
 inline bool is_sub_byte(element_type element) { return bit_width(element) % 8 != 0; }
 
 inline byte_buffer zeroed_bytes(element_type element, const ints& extents) {
@@ -38,6 +41,30 @@ inline bool stays_inside(std::int64_t size, const ints& extents, const ints& str
   return lowest >= 0 && highest < size;
 }
 
+/// Computes a strided read as it is streamed, a few rows at a time, so that it never lies whole in memory.
+inline tensor deferred_read(const tensor& source, const ints& extents, const ints& strides,
+                            std::int64_t offset) {
+  return tensor::deferred(source.element(), extents, [=](const byte_sink& sink) {
+    constexpr std::int64_t block_size = 1 << 20;
+    constexpr std::int64_t fewest_rows = 16;
+    const std::int64_t width = bit_width(source.element()) / 8;
+    std::size_t axis = 0;
+    while (extents[axis] == 1) ++axis;
+    const std::int64_t row_size = source.size() / extents[axis] * width;
+    const std::int64_t rows = std::max<std::int64_t>(block_size / row_size / fewest_rows, 1) * fewest_rows;
+    byte_buffer block;
+    ints part = extents;
+    for (std::int64_t first = 0; first < extents[axis]; first += rows) {
+      part[axis] = std::min(rows, extents[axis] - first);
+      block.resize(static_cast<std::size_t>(part[axis] * row_size));
+      copy_strided(source.bytes().data() + ((offset + (first * strides[axis])) * width), block.data(), part,
+                   strides, width);
+      sink(block);
+    }
+    source.storage()->release();
+  });
+}
+
 }  // namespace detail
 
 /// How many elements apart neighbours along each axis lie. All 0 if there are no elements.
@@ -52,7 +79,8 @@ inline bool stays_inside(std::int64_t size, const ints& extents, const ints& str
 }
 
 /// The tensor whose element (i, j, ...) is element number `offset + i * strides[0] + j * strides[1] + ...`
-/// of `source`. A stride may be 0 or negative. A read of the whole in order shares the bytes, untouched.
+/// of `source`. A stride may be 0 or negative. A read of the whole in order shares the bytes, untouched;
+/// one that reorders a large tensor is deferred.
 [[nodiscard]] inline tensor strided_read(const tensor& source, ints extents, const ints& strides,
                                          std::int64_t offset = 0) {
   const element_type element = source.element();
@@ -71,6 +99,9 @@ inline bool stays_inside(std::int64_t size, const ints& extents, const ints& str
     return detail::packed_bits(
         element, strided_read(detail::unpacked_bits(source), std::move(extents), strides, offset));
   }
+  if (*count == source.size() && *count >= detail::worth_deferring && bit_width(element) > 0 &&
+      source.storage()->is_at_hand())
+    return detail::deferred_read(source, extents, strides, offset);
   byte_buffer buffer = detail::zeroed_bytes(element, extents);
   const std::int64_t width = bit_width(element) / 8;
   if (!buffer.empty()) {

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "regraft/core/graph.hpp"
+#include "regraft/core/handles.hpp"
 
 namespace regraft {
 

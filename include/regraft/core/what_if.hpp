@@ -1,36 +1,34 @@
 // Inference under a supposition, on a scratch copy of the main body.
 #pragma once
 
-#include <unordered_set>
-#include <utility>
-#include <vector>
+#include <concepts>
+#include <memory>
 
-#include "regraft/core/infer_shapes.hpp"
+#include "regraft/core/copy.hpp"
 
 namespace regraft {
 
-/// Whether every run would fail in which `input`, of a node of the main body, received `value`. It takes
-/// about as long as inferring the whole graph.
-inline bool would_always_fail(in_port input, tensor value) {
-  const body main = input.consumer().scope();
+/// Whether every run of `main` would fail after `suppose(copies)` had edited a copy of it, in which
+/// `copies[value]` stands for `value`. It takes about as long as inferring the whole graph.
+template <std::invocable<const copier&> Suppose>
+bool would_always_fail(body main, const Suppose& suppose) {
   if (!main.is_main()) return false;
   detail::graph_state& state = *main.record().owner;
-  const graph scratch(*state.ops);
-  scratch.main().record().opsets = main.opsets();
+  const std::unique_ptr<detail::graph_state> scratch = state.make_scratch();
+  scratch->main->opsets = main.opsets();
   copier copies;
-  node subject;
-  for (const node member : main.nodes()) {
-    const node copy = copies.copy(member, scratch.main());
-    if (member == input.consumer()) subject = copy;
-  }
-  subject.in(input.index()).connect(scratch.main().add_constant(std::move(value)));
+  for (const node member : main.nodes()) copies.copy(member, body(scratch->main));
+  suppose(copies);
+  return state.always_fails(*scratch->main);
+}
 
-  const std::vector<node> order = scratch.main().nodes();
-  const std::unordered_set<node> needed = detail::certain_to_run(order);
-  detail::inference_engine engine(state);
-  return std::ranges::any_of(order, [&](node member) {
-    return engine.infer(member, [](const out_port&) {}) && needed.contains(member);
-  });
+/// Whether every run would fail in which `input`, of a node of the main body, received `value`.
+inline bool would_always_fail(in_port input, const tensor& value) {
+  const node reader = input.consumer();
+  return reader.output_count() > 0 && would_always_fail(reader.scope(), [&](const copier& copies) {
+           const node twin = copies[reader.out()].producer();
+           twin.set_operand(input.index(), twin.scope().add_constant(value));
+         });
 }
 
 }  // namespace regraft

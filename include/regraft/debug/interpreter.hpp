@@ -2,9 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
-#include <cstdint>
-#include <map>
 #include <optional>
 #include <random>
 #include <string>
@@ -12,74 +9,31 @@
 #include <vector>
 
 #include "regraft/core/inference.hpp"
+#include "regraft/core/tensor_layout.hpp"
+#include "regraft/debug/inputs.hpp"
 #include "regraft/dialects/onnx/ops.hpp"
 
 namespace regraft {
 
-/// What to make a graph's inputs from. The same recipe gives the same inputs everywhere.
-struct input_recipe {
-  std::uint32_t seed = 1;
-  /// Values for named sizes.
-  std::map<std::string, std::int64_t, std::less<>> sizes{};
-  /// For the other named sizes, and for unknown ones.
-  std::int64_t default_size = 2;
-};
-
-/// A tensor for each parameter of the main body: its default if it has one, else floats in [-2, 2) or
-/// integers 0 and 1. Null for a parameter that is no tensor of known type and rank.
-inline tensors make_inputs(const graph& whole, const input_recipe& recipe = {}) {
-  std::mt19937 random(recipe.seed);
-  const auto size_named = [&](std::string_view name) {
-    const auto found = recipe.sizes.find(name);
-    return found != recipe.sizes.end() ? found->second : recipe.default_size;
-  };
-  tensors inputs;
-  for (const node parameter : whole.main().parameters()) {
-    const facts& known = parameter.out().known();
-    inputs.push_back(parameter[builtin_ops::parameter::default_value]);
-    if (inputs.back() || known.kind != value_kind::tensor || !is_computable(known.element) || !known.shape.has_rank()) continue;
-    ints extents;
-    for (const dim& size : known.shape) extents.push_back(substitute(size, size_named).constant().value_or(recipe.default_size));
-    std::vector<double> values(static_cast<std::size_t>(checked_product(extents).value_or(0)));
-    for (double& value : values) {
-      value = is_floating(known.element) ? (static_cast<double>(random()) * 0x1p-30) - 2 : static_cast<double>(random() % 2);
-    }
-    inputs.back() = make_tensor(known.element, std::move(extents), values);
-  }
-  return inputs;
-}
-
-/// Says how `found` departs from `expected`, or nothing if it does not. Floats may differ by `tolerance`
-/// times the sum of their own size and the tensor's typical one.
-inline std::optional<std::string> difference(const tensor& expected, const tensor& found, double tolerance) {
-  if (expected == found) return std::nullopt;
-  if (!expected || !found || expected.element() != found.element() || expected.extents() != found.extents() ||
-      !is_floating(expected.element()) || !is_computable(expected.element())) {
-    return message("expected ", expected, ", found ", found);
-  }
-  const std::vector<double> wanted = to_vector<double>(expected);
-  const std::vector<double> got = to_vector<double>(found);
-  // Masks hold huge numbers, which would hide every other difference.
-  constexpr double most_typical = 100;
-  double typical = 0;
-  for (const double value : wanted) typical += std::abs(value) < most_typical ? std::abs(value) / static_cast<double>(wanted.size()) : 0;
-  for (std::size_t index = 0; index < wanted.size(); ++index) {
-    const bool same = wanted[index] == got[index] || (std::isnan(wanted[index]) && std::isnan(got[index]));
-    const bool close = std::isfinite(wanted[index]) && std::abs(wanted[index] - got[index]) <= tolerance * (std::abs(wanted[index]) + typical);
-    if (!same && !close) return message("element ", index, " should be ", wanted[index], ", but is ", got[index]);
-  }
-  return std::nullopt;
-}
-
-/// Holds a value for each output that it has computed. Of control flow it knows If alone.
+/// Holds a value for each output that it has computed; in a loop or a function, that of the last pass. Of
+/// control flow it knows If, Loop and calls.
 class interpreter {
  public:
-  /// Returns the values of the body's results. One is null if it needs an op that cannot be evaluated.
+  /// What to do about a node whose shapes are known, but whose values cannot be computed.
+  enum class gaps : std::uint8_t {
+    /// Its outputs are null, and so is all that follows from them.
+    leave,
+    /// Its outputs get seeded stand-ins, so that what follows can still be compared.
+    fill,
+  };
+
+  explicit interpreter(gaps policy = gaps::leave) : policy_(policy) {}
+
+  /// Returns the values of the body's results. One is null if it could not be computed.
   tensors run(body scope, const tensors& arguments) {
     const std::vector<node> parameters = scope.parameters();
-    for (std::size_t index = 0; index < parameters.size(); ++index) {
+    for (std::size_t index = 0; index < parameters.size(); ++index)
       values_[parameters[index].out()] = index < arguments.size() ? arguments[index] : tensor();
-    }
     for (const node member : scope.nodes()) {
       if (!member.is<builtin_ops::parameter>()) compute(member);
     }
@@ -90,32 +44,150 @@ class interpreter {
 
   /// Computes a node's outputs anew from the values held for its inputs.
   void compute(node subject) {
-    tensors found = outputs_of(subject).value_or(tensors{});
+    gaps_.erase(subject);
+    tensors found = subject.output_count() > 0 ? outputs_of(subject) : tensors();
     found.resize(subject.output_count());
-    for (std::size_t index = 0; index < found.size(); ++index) values_[subject.out(index)] = std::move(found[index]);
+    for (std::size_t index = 0; index < found.size(); ++index)
+      values_[subject.out(index)] = std::move(found[index]);
   }
 
-  /// Null if the value was not, or could not be, computed.
+  /// Null if the value was not, or could not be, computed. The port's node may have been erased since.
   [[nodiscard]] tensor operator[](const out_port& value) const {
     const auto found = values_.find(value);
     return found != values_.end() ? found->second : tensor();
   }
+  void set(const out_port& value, tensor held) { values_[value] = std::move(held); }
+
+  /// Why the node's own outputs are null or stand-ins although it had its inputs; empty if they are not.
+  [[nodiscard]] std::string gap_at(node subject) const {
+    const auto found = gaps_.find(subject);
+    return found != gaps_.end() ? found->second : std::string();
+  }
+  void set_gap(node subject, std::string reason) { gaps_[subject] = std::move(reason); }
+
+  /// The first node that rejected its inputs, with the cause; empty if none has since the last call.
+  std::string take_failure() { return std::exchange(failure_, {}); }
 
  private:
-  std::optional<tensors> outputs_of(node subject) {
-    if (subject.is<builtin_ops::constant>()) return tensors{subject[builtin_ops::constant::value]};
+  static constexpr std::int64_t most_loop_passes = 1000;
+  static constexpr int most_nested_calls = 32;
+
+  tensors outputs_of(node subject) {
+    if (subject.is<builtin_ops::constant>()) return {subject[builtin_ops::constant::value]};
     tensors inputs;
     for (const out_port& operand : subject.operands()) {
       inputs.push_back((*this)[operand]);
-      if (operand && !inputs.back()) return std::nullopt;
+      if (operand && !inputs.back()) return {};
     }
-    if (subject.is<onnx_ops::if_>() && inputs.size() == 1 && inputs[0] && inputs[0].size() == 1) {
-      return run(subject.find_body(to_scalar<bool>(inputs[0]) ? onnx_ops::if_::then_branch : onnx_ops::if_::else_branch), {});
+    if (subject.is<onnx_ops::if_>() && inputs.size() == 1) return run_if(subject, inputs[0]);
+    if (subject.is<onnx_ops::loop>() && inputs.size() >= 2) return run_loop(subject, std::move(inputs));
+    if (const body function = subject.callee(); function && nested_calls_ < most_nested_calls) {
+      ++nested_calls_;
+      tensors returned = run(function, inputs);
+      --nested_calls_;
+      return with_gaps_of(subject, function, std::move(returned));
     }
-    return evaluate(subject, inputs);
+    std::optional<tensors> found = evaluate(subject, inputs);
+    return found ? std::move(*found) : stand_ins(subject, inputs);
   }
 
+  static std::optional<bool> truth_of(const tensor& value) {
+    return value && value.size() == 1 && is_computable(value.element())
+               ? std::optional(to_scalar<bool>(value))
+               : std::nullopt;
+  }
+
+  /// The branch that is not taken runs too, as far as it can, so that rewrites in it have values.
+  tensors run_if(node subject, const tensor& condition) {
+    const auto truth = truth_of(condition);
+    const body taken =
+        subject.find_body(truth == true ? onnx_ops::if_::then_branch : onnx_ops::if_::else_branch);
+    if (!truth || !taken) return {};
+    std::string earlier = take_failure();
+    for (const body other : subject.bodies()) {
+      if (other != taken) run(other, {});
+    }
+    failure_ = std::move(earlier);
+    return with_gaps_of(subject, taken, run(taken, {}));
+  }
+
+  /// `state` starts as the trip count, the condition and the carried values.
+  tensors run_loop(node subject, tensors state) {
+    const body scope = subject.find_body(onnx_ops::loop::body);
+    const std::size_t carried = state.size() - 2;
+    const auto limit = state[0] ? facts(state[0]).integers() : ints{most_loop_passes + 1};
+    if (!scope || !limit || limit->size() != 1) return {};
+    const bool has_condition = static_cast<bool>(state[1]);
+    if (!has_condition) state[1] = make_scalar(true);
+    std::vector<tensors> scanned(std::max(subject.output_count(), carried) - carried);
+    for (std::int64_t pass = 0; pass < limit->front() && (!has_condition || truth_of(state[1]) == true);
+         ++pass) {
+      state[0] = make_scalar(pass);
+      const tensors returned = run(scope, state);
+      if (pass == most_loop_passes || returned.size() < 1 + carried + scanned.size() ||
+          std::ranges::count(returned, tensor()) > 0) {
+        set_gap(subject, "a Loop could not be run to its end");
+        return {};
+      }
+      std::copy_n(returned.begin(), 1 + carried, state.begin() + 1);
+      for (std::size_t index = 0; index < scanned.size(); ++index)
+        scanned[index].push_back(returned[1 + carried + index]);
+    }
+    state.erase(state.begin(), state.begin() + 2);
+    for (tensors& parts : scanned) state.push_back(stacked(std::move(parts)));
+    return with_gaps_of(subject, scope, std::move(state));
+  }
+
+  static tensor stacked(tensors parts) {
+    if (parts.empty() || bit_width(parts[0].element()) == 0) return {};
+    const ints extents = parts[0].extents();
+    ints longer = extents;
+    longer.insert(longer.begin(), 1);
+    for (tensor& part : parts) {
+      if (part.extents() != extents) return {};
+      part = part.reshaped(longer);
+    }
+    return concatenated(parts, 0);
+  }
+
+  tensors with_gaps_of(node holder, body scope, tensors returned) {
+    for (const node member : scope.nodes()) {
+      if (gaps_.contains(member)) set_gap(holder, gap_at(member));
+    }
+    return returned;
+  }
+
+  tensors stand_ins(node subject, const tensors& inputs) {
+    const op_description& description = subject.record().kind->description;
+    std::vector<facts> known(inputs.size());
+    std::vector<const facts*> present(inputs.size());
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+      if (inputs[index]) present[index] = &(known[index] = inputs[index]);
+    }
+    inference inferred(subject, present);
+    if (description.infer != nullptr) description.infer(inferred);
+    if (const auto& cause = inferred.contradicted()) {
+      if (failure_.empty()) failure_ = message(subject, ": ", *cause);
+      return {};
+    }
+    set_gap(subject, message(subject.op(), description.evaluate == nullptr ? " has no evaluator"
+                                                                           : " could not be evaluated"));
+    tensors made;
+    std::mt19937 random(subject.id());
+    for (std::size_t index = 0; index < subject.output_count() && policy_ == gaps::fill; ++index) {
+      const facts& output = inferred.output(index);
+      const auto extents = output.kind == value_kind::tensor ? output.shape.extents() : std::nullopt;
+      made.push_back(output.value || !extents ? output.value
+                                              : detail::seeded_tensor(output.element, *extents, 1, random));
+    }
+    return made;
+  }
+
+  gaps policy_;
   std::unordered_map<out_port, tensor> values_;
+  std::unordered_map<node, std::string> gaps_;
+  std::string failure_;
+  int nested_calls_ = 0;
 };
 
 }  // namespace regraft

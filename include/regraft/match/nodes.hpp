@@ -26,15 +26,18 @@ inline constexpr bool is_each = false;
 template <class Inner>
 inline constexpr bool is_each<each_pattern<Inner>> = true;
 
+[[gnu::noinline]] inline std::string separated(std::string_view separator,
+                                               std::initializer_list<std::string_view> parts) {
+  std::string text;
+  for (const std::string_view part : parts) text += message(text.empty() ? "" : separator, part);
+  return text;
+}
+
 template <op_type... Ops>
 struct op_test {
   using ops = list<Ops...>;
   static bool admits(const op_kind& kind) { return ((kind.hash == hash_of<Ops>) || ...); }
-  static std::string describe() {
-    std::string text;
-    ((text += message(text.empty() ? "" : "|", Ops::id.name)), ...);
-    return text;
-  }
+  static std::string describe() { return separated("|", {Ops::id.name...}); }
 
   template <class Op>
   static constexpr std::uint64_t hash_of = Op::id.hash();
@@ -57,13 +60,11 @@ struct node_pattern : pattern_base {
   static constexpr bool admits(const op_kind& kind) { return Test::admits(kind); }
 
   [[nodiscard]] std::string describe() const {
-    std::string listed;
-    std::apply(
-        [&](const auto&... operand) {
-          ((listed += message(listed.empty() ? "" : ", ", operand.describe())), ...);
+    return std::apply(
+        [](const auto&... operand) {
+          return message(Test::describe(), "(", separated(", ", {operand.describe()...}), ")");
         },
         operands);
-    return message(Test::describe(), "(", listed, ")");
   }
 
   template <class State>

@@ -10,16 +10,19 @@
 #include <string>
 #include <type_traits>
 
-#include "regraft/core/graph.hpp"
+#include "regraft/core/handles.hpp"
 #include "regraft/core/list.hpp"
 
 namespace regraft {
 
-/// Where the attempt that got furthest stopped.
+/// Where the attempt that got furthest stopped. explanation.hpp has its `to_string`.
 struct near_miss {
   /// How many nodes and predicates had matched by then.
   std::size_t progress = 0;
-  std::string reason;
+  /// The part of the pattern that failed, in words; empty if there has been no miss.
+  std::string expected{};
+  /// Null for an absent input.
+  out_port found{};
 };
 
 namespace detail {
@@ -40,16 +43,6 @@ class continuation {
   bool (*call_)(const void*);
 };
 
-inline std::string describe_found(const out_port& value) {
-  if (!value) return "no input";
-  std::string text = message(value.producer(), value.index() > 0 ? message(" output ", value.index()) : "",
-                             " (", value.known());
-  for (const attribute& setting : value.producer().attributes()) {
-    if (is_operation(value.producer())) text += message(", ", setting);
-  }
-  return message(text, ", read ", value.use_count(), value.use_count() == 1 ? " time)" : " times)");
-}
-
 /// The part of a match's state that does not depend on its captures.
 struct match_context {
   node root;
@@ -61,8 +54,9 @@ struct match_context {
   template <class Pattern>
   bool step(bool holds, const Pattern& pattern, const out_port& value, continuation next) {
     if (!holds) {
-      if (wants_reason())
-        *closest = {progress, message("expected ", pattern.describe(), ", found ", describe_found(value))};
+      if (closest != nullptr)
+        note_miss(
+            &pattern, [](const void* held) { return static_cast<const Pattern*>(held)->describe(); }, value);
       return false;
     }
     ++progress;
@@ -71,8 +65,10 @@ struct match_context {
     return done;
   }
 
-  [[nodiscard]] bool wants_reason() const {
-    return closest != nullptr && (closest->reason.empty() || progress > closest->progress);
+  [[gnu::cold, gnu::noinline]] void note_miss(const void* pattern, std::string (*describe)(const void*),
+                                              const out_port& value) const {
+    if (closest->expected.empty() || progress > closest->progress)
+      *closest = {progress, describe(pattern), value};
   }
 };
 

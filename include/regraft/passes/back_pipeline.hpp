@@ -2,7 +2,6 @@
 #pragma once
 
 #include "regraft/passes/back/onnx/split_to_onnx.hpp"
-#include "regraft/passes/back/openvino/drop_failing_branches.hpp"
 #include "regraft/passes/back/openvino/freeze_default_inputs.hpp"
 #include "regraft/passes/back/openvino/inline_all_calls.hpp"
 #include "regraft/passes/back/openvino/lower_activations.hpp"
@@ -26,10 +25,10 @@
 namespace regraft {
 
 using back_pipeline = pipeline<passes::split_to_onnx, passes::freeze_default_inputs, passes::inline_all_calls,
-                               passes::drop_failing_branches, passes::read_split_sequences,
-                               passes::stack_loop_sequences, passes::pad_normalize, passes::lower_arithmetic,
-                               passes::lower_activations, passes::lower_attention, passes::lower_images,
-                               passes::lower_indexing, passes::lower_movement, passes::lower_normalization,
+                               passes::read_split_sequences, passes::stack_loop_sequences,
+                               passes::pad_normalize, passes::lower_arithmetic, passes::lower_activations,
+                               passes::lower_attention, passes::lower_images, passes::lower_indexing,
+                               passes::lower_movement, passes::lower_normalization,
                                passes::lower_quantization, passes::lower_recurrence, passes::lower_reductions,
                                passes::lower_windows, passes::lower_control_flow, passes::separate_outputs>;
 

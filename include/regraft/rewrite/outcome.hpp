@@ -32,7 +32,7 @@ template <class... Parts>
 outcome refuse(const char* reason, const Parts&... details) {
   outcome refusal;
   refusal.literal_ = reason;
-  refusal.details_ = message(details...);
+  if constexpr (sizeof...(Parts) > 0) refusal.details_ = message(details...);
   return refusal;
 }
 

@@ -1,21 +1,11 @@
 // How a pass is written. This header is all that a pass needs besides its ops' tags.
 #pragma once
 
-#include <cstdint>
-
 #include "regraft/match/match.hpp"
+#include "regraft/rewrite/pass_info.hpp"
 #include "regraft/rewrite/rewriter.hpp"
 
 namespace regraft {
-
-enum class phase : std::uint8_t {
-  /// Lowers a source's ops to the working ops.
-  front,
-  /// Simplifies.
-  middle,
-  /// Lowers the working ops to a target's.
-  back,
-};
 
 /// Specialize this for a tag type, whose name becomes the pass's; a plain struct with the same members is
 /// a pass too. It has either

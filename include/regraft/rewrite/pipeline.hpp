@@ -35,50 +35,44 @@ class any_pipeline {
   }
 
   /// In the order in which they run.
-  [[nodiscard]] std::vector<pass_info> passes() const { return infos_of(sorted_); }
+  [[nodiscard]] std::vector<pass_info> passes() const {
+    std::vector<pass_info> infos(order_.size());
+    for (std::size_t step = 0; step < infos.size(); ++step) infos[step] = listed_[order_[step]].info;
+    return infos;
+  }
 
   /// After an error the graph is valid, and holds the rewrites that came before it.
-  report run(graph& whole, const run_options& options = {}) const {
-    return detail::driver(whole, sorted_, options).run();
+  template <std::same_as<graph> Graph>
+  report run(Graph& whole, const run_options& options = {}) const {
+    return detail::driver<Graph>(whole, listed_, order_, options).run();
   }
 
  private:
   template <class...>
   friend class pipeline;
 
-  static std::vector<pass_info> infos_of(const std::vector<detail::erased_pass>& all) {
-    std::vector<pass_info> infos(all.size());
-    std::ranges::transform(all, infos.begin(), &detail::erased_pass::info);
-    return infos;
-  }
-
   void add(detail::erased_pass erased) {
-    const auto same = std::ranges::find(listed_, erased.info.id,
-                                        [](const detail::erased_pass& other) { return other.info.id; });
-    if (same != listed_.end()) {
-      *same = std::move(erased);
-    } else {
-      listed_.push_back(std::move(erased));
+    for (detail::erased_pass& other : listed_) {
+      if (other.info.id != erased.info.id) continue;
+      other = std::move(erased);
+      return;
     }
+    listed_.push_back(std::move(erased));
   }
 
   void sort() {
-    const std::vector<pass_info> infos = infos_of(listed_);
+    std::vector<pass_info> infos(listed_.size());
+    for (std::size_t index = 0; index < infos.size(); ++index) infos[index] = listed_[index].info;
     const detail::pass_sorter sorter(infos);
-    arrange(sorter.indices());
+    order_ = sorter.indices();
     if (!sorter.is_cyclic()) return;
-    std::vector<std::string_view> names;
-    for (const std::size_t index : sorter.indices()) names.push_back(infos[index].name);
-    fail("the run_after, run_before and stage of these passes form a cycle: ", names);
-  }
-
-  void arrange(std::span<const std::size_t> order) {
-    sorted_.clear();
-    for (const std::size_t index : order) sorted_.push_back(listed_[index]);
+    std::string names;
+    for (const std::size_t index : order_) names += message(names.empty() ? "" : ", ", infos[index].name);
+    fail("the run_after, run_before and stage of these passes form a cycle: [", names, "]");
   }
 
   std::vector<detail::erased_pass> listed_;
-  std::vector<detail::erased_pass> sorted_;
+  std::vector<std::size_t> order_;
 };
 
 namespace detail {
@@ -162,12 +156,12 @@ class pipeline {
 
   operator any_pipeline() const {
     any_pipeline erased;
-    (erased.listed_.push_back(detail::erase_pass<Passes>(detail::entry_traits<Passes>::settings())), ...);
-    erased.arrange(order.indices);
+    (erased.add(detail::erase_pass<Passes>(detail::entry_traits<Passes>::settings())), ...);
+    erased.order_.assign(order.indices.begin(), order.indices.end());
     return erased;
   }
 
-  report run(graph& whole, const run_options& options = {}) const {
+  report run(std::same_as<graph> auto& whole, const run_options& options = {}) const {
     return any_pipeline(*this).run(whole, options);
   }
 };

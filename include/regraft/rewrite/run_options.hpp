@@ -1,38 +1,17 @@
 // What the caller of a pipeline chooses at run time, and what it gets back.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "regraft/core/graph.hpp"
+#include "regraft/core/error.hpp"
 
 namespace regraft {
 
-/// Told of a run's progress. It must not edit the graph; an error that it raises ends the run.
-class observer {
- public:
-  observer() = default;
-  observer(const observer&) = delete;
-  observer& operator=(const observer&) = delete;
-  virtual ~observer() = default;
-
-  /// Explanations cost time, so they are made only for the passes that are asked for.
-  [[nodiscard]] virtual bool wants_misses(std::string_view /*pass*/) const { return false; }
-  /// The root's op fitted, but a predicate failed or the rewrite refused. A node may be reported again.
-  virtual void missed(std::string_view /*pass*/, node /*root*/, std::string_view /*reason*/) {}
-
-  /// A rewrite is about to be tried. The root is null for the direct edits of a whole-graph pass.
-  virtual void attempting(std::string_view /*pass*/, node /*root*/) {}
-  /// Its edits stand. What it left unread is not erased yet, and an error raised here rolls it back.
-  virtual void proposed(std::string_view /*pass*/, node /*root*/) {}
-  /// It is final. `affected` are the nodes whose edges, attributes or input facts changed.
-  virtual void committed(std::string_view /*pass*/, std::span<const node> /*affected*/) {}
-};
+class observer;
 
 struct run_options {
   /// The format that the graph is headed for, for passes' conditions. Stock passes know "onnx" and
@@ -52,13 +31,16 @@ struct run_options {
   std::optional<std::size_t> budget{};
   /// Stop quietly after this many rewrites, to bisect a fault.
   std::optional<std::size_t> stop_after{};
-  regraft::observer* observer = nullptr;
+  /// Each must outlive the run.
+  std::vector<observer*> observers{};
 };
 
 struct report {
   struct entry {
     std::string_view pass;
     std::size_t rewrites = 0;
+    /// False if it was off, its condition failed, or the run stopped before it.
+    bool ran = false;
   };
 
   /// Every pass of the pipeline, in order.
@@ -71,9 +53,10 @@ struct report {
   }
 
   [[nodiscard]] std::size_t rewrites(std::string_view pass) const {
-    const auto found = std::ranges::find(passes, pass, &entry::pass);
-    if (found == passes.end()) fail("the pipeline has no pass named '", pass, "'");
-    return found->rewrites;
+    for (const entry& done : passes) {
+      if (done.pass == pass) return done.rewrites;
+    }
+    fail("the pipeline has no pass named '", pass, "'");
   }
 };
 

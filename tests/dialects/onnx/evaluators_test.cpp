@@ -28,7 +28,7 @@ std::optional<tensors> evaluated(const example& given) {
   const graph whole =
       parse(message("g () => (y) <", given.inputs, "> { ", given.operation, " }"), given.opset);
   const node subject = whole.main().results().front().operand(0).producer();
-  inference::input_list inputs;
+  std::vector<const facts*> inputs;
   for (const out_port& operand : subject.operands()) inputs.push_back(operand ? &operand.known() : nullptr);
   inference inferred(subject, inputs);
   stock_dialect().find(subject.op())->infer(inferred);

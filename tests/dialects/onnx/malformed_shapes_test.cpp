@@ -77,7 +77,7 @@ TEST_CASE("every op has a shape rule, which gives a possible shape or none whate
       const node subject = whole.main().add_node(op.id, {}, draw.below(4));
       draw.set_attributes(subject);
       std::vector<facts> known(draw.below(draw.below(4) == 0 ? 10 : 4));
-      inference::input_list inputs;
+      std::vector<const facts*> inputs;
       for (facts& input : known) inputs.push_back(draw.below(12) == 0 ? nullptr : &(input = draw.input()));
       inference context(subject, inputs);
       if (const std::string failure = error_of([&] { op.infer(context); }); failure != "no error") {

@@ -158,7 +158,7 @@ TEST_CASE_METHOD(scratch_folder, "a write that fails leaves the earlier output a
   write_onnx(returning(filled(1)), root / "a.onnx", {.external_data = external});
   const names before = listing();
   const graph broken =
-      returning(tensor::deferred(element_type::u8, {5000}, []() -> byte_buffer { fail("halfway"); }));
+      returning(tensor::deferred(element_type::u8, {5000}, [](const byte_sink&) { fail("halfway"); }));
   CHECK_THAT(error_of([&] { write_onnx(broken, root / "a.onnx", {.external_data = external}); }),
              mentions("halfway"));
   CHECK_THAT(error_of([&] { write_onnx(broken, root / "no folder/a.onnx"); }), mentions("cannot write"));

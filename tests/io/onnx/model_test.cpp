@@ -124,9 +124,9 @@ TEST_CASE("weights are borrowed from the bytes, and computed only while they are
   CHECK((weights.data() > source.data() && weights.data() < source.data() + source.size()));
 
   int computed = 0;
-  whole.main().add_constant(tensor::deferred(element_type::u8, {5000}, [&] {
+  whole.main().add_constant(tensor::deferred(element_type::u8, {5000}, [&](const byte_sink& sink) {
     ++computed;
-    return byte_buffer(5000);
+    sink(byte_buffer(5000));
   }));
   CHECK(to_onnx_bytes(whole).size() > 5000);
   CHECK(computed == 1);

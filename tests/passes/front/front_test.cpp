@@ -2,6 +2,7 @@
 #include <numeric>
 #include <string>
 
+#include "regraft/debug/difference.hpp"
 #include "regraft/debug/interpreter.hpp"
 #include "regraft/passes/back/onnx/split_to_onnx.hpp"
 #include "regraft/passes/front_pipeline.hpp"

@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/split.hpp>
 
+#include "regraft/debug/difference.hpp"
 #include "regraft/debug/interpreter.hpp"
 #include "regraft/passes/onnx_pipeline.hpp"
 

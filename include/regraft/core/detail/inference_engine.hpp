@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -42,6 +44,14 @@ inline facts seen_from_outside(const facts& known, int depth) {
                            [depth](const dim& size) { return size.fresh_depth() < depth ? size : dim(); });
 }
 
+/// What inference takes for granted about the sizes of the inputs.
+struct assumptions {
+  /// The leading symbol that all inputs share, which is taken to be at least 1; empty if there is none.
+  std::string batch_symbol{};
+  /// Input symbols that every successful run makes equal to an expression over other input symbols.
+  std::map<std::string, dim, std::less<>> learned{};
+};
+
 class inference_engine {
  public:
   /// An equality that holds on every run in which `subject` does.
@@ -51,22 +61,23 @@ class inference_engine {
     dim right;
   };
 
-  explicit inference_engine(graph_state& state) : state_(&state) {}
+  using changed_outputs = std::vector<const output_record*>;
 
-  /// Infers one node, and calls `changed` with each output whose facts differ from before. After a
+  inference_engine(graph_state& state, const assumptions& assumed) : state_(&state), assumed_(&assumed) {}
+
+  /// Infers one node, and appends to `changed` each output whose facts differ from before. After a
   /// contradiction the outputs are unknown, and the cause is returned if the node is in the main body.
-  template <class Changed>
-  std::optional<std::string> infer(node subject, const Changed& changed) {
+  std::optional<std::string> infer(node subject, changed_outputs* changed = nullptr) {
     node_record& record = subject.record();
-    inference::input_list inputs;
+    boost::container::small_vector<const facts*, 4> inputs;
     record.level = 0;
-    for (auto& edge : record.owner->inputs(record)) {
-      const use_link& use = edge.get_property();
+    for (const use_link* link : record.inputs) {
+      const use_link& use = *link;
       inputs.push_back(use.producer != nullptr ? &use.producer->outputs[use.output].known : nullptr);
       if (use.producer != nullptr) record.level = std::max(record.level, use.producer->level + 1);
     }
-    if (record.outputs.empty() && record.bodies.empty()) return std::nullopt;
-    inference context(subject, std::move(inputs));
+    if ((record.outputs.empty() && !record.has_bodies) || is_settled_constant(record)) return std::nullopt;
+    inference context(subject, {inputs.data(), inputs.size()});
     {
       const error_context where([&] { return subject; });
       apply_rule(context);
@@ -74,7 +85,8 @@ class inference_engine {
     for (std::size_t index = 0; index < record.outputs.size(); ++index) {
       facts& found = context.output(index);
       if (context.contradicted()) found = value_type{found.kind, found.element};
-      if (store(out_port(subject, index), std::move(found))) changed(out_port(subject, index));
+      if (store(out_port(subject, index), std::move(found)) && changed != nullptr)
+        changed->push_back(&record.outputs[index]);
     }
     if (record.scope->depth > 0) return std::nullopt;
     for (auto& [left, right] : context.equalities_)
@@ -92,7 +104,7 @@ class inference_engine {
       if (known.element == element_type::unknown) known.element = declared.element;
       store(parameters[index].out(), std::move(known));
     }
-    for (const node member : scope.nodes()) infer(member, [](const out_port&) {});
+    for (const node member : scope.nodes()) infer(member);
     std::vector<facts> returned;
     for (const node result : scope.results()) {
       const out_port source = result.operand(0);
@@ -108,6 +120,13 @@ class inference_engine {
   static constexpr std::int64_t most_evaluated_input = 1024;
   static constexpr std::size_t most_nested_calls = 32;
   static constexpr std::size_t most_nodes_in_calls = 2'000'000;
+
+  static bool is_settled_constant(const node_record& record) {
+    if (record.kind->hash != constant_hash || record.attributes.size() != 1 || record.outputs.size() != 1)
+      return false;
+    const tensor* held = std::get_if<tensor>(&record.attributes[0].value);
+    return held != nullptr && *held && held->is_copy_of(record.outputs[0].known.value);
+  }
 
   static std::string explained(const inference& context) {
     std::vector<shape> shapes;
@@ -168,11 +187,11 @@ class inference_engine {
 
   [[nodiscard]] facts input_facts(node parameter) const {
     const auto bounded = [&](std::string_view name) {
-      return name == state_->batch_symbol ? std::optional(dim::symbol(name, 1)) : std::nullopt;
+      return name == assumed_->batch_symbol ? std::optional(dim::symbol(name, 1)) : std::nullopt;
     };
     const auto learned = [&](std::string_view name) {
-      const auto found = state_->learned.find(name);
-      return found != state_->learned.end() ? std::optional(found->second) : bounded(name);
+      const auto found = assumed_->learned.find(name);
+      return found != assumed_->learned.end() ? std::optional(found->second) : bounded(name);
     };
     return with_dims_changed(parameter[builtin_ops::parameter::type],
                              [&](const dim& size) { return substitute(size, learned); });
@@ -198,14 +217,14 @@ class inference_engine {
   }
 
   /// Scratch copies of functions have none of their own, so calls are looked up in the real graph.
-  [[nodiscard]] body callee_of(node subject) const { return function_called(*state_, subject); }
+  [[nodiscard]] body callee_of(node subject) const { return body(state_->function_called(subject.record())); }
 
   /// Each call has its own shapes and attributes, so it is inferred on a scratch copy of the function.
   void infer_call(inference& context, body function) {
     nodes_in_calls_ += function.size();
     if (nested_calls_ == most_nested_calls || nodes_in_calls_ > most_nodes_in_calls) return;
-    graph scratch(*state_->ops);
-    const body copy = scratch.main();
+    const std::unique_ptr<graph_state> scratch = state_->make_scratch();
+    const body copy(scratch->main);
     copy.record().depth = context.subject().record().scope->depth + 1;
     copy.record().opsets = function.opsets();
     std::vector<out_port> arguments(context.input_count());
@@ -226,6 +245,7 @@ class inference_engine {
   }
 
   graph_state* state_;
+  const assumptions* assumed_;
   std::vector<requirement> requirements_;
   std::size_t nested_calls_ = 0;
   std::size_t nodes_in_calls_ = 0;

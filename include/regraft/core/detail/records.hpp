@@ -8,9 +8,8 @@
 #include <vector>
 
 #include <boost/container/small_vector.hpp>
-#include <boost/graph/adjacency_list.hpp>
 
-#include "regraft/core/dialect.hpp"
+#include "regraft/core/op.hpp"
 
 namespace regraft {
 
@@ -30,11 +29,11 @@ struct use_link {
   node_record* producer = nullptr;
   use_link* previous = nullptr;
   use_link* next = nullptr;
+  /// The target vertex in the edge itself.
+  std::size_t* target = nullptr;
   std::uint32_t input = 0;
   std::uint32_t output = 0;
 };
-
-using topology = boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS, node_record*, use_link>;
 
 /// An op at one version of its domain, shared by all such nodes of a graph.
 struct op_kind {
@@ -57,21 +56,25 @@ struct output_record {
   annotations notes;
 };
 
-struct node_record {
-  graph_state* owner = nullptr;
+/// What a walk over all nodes reads comes first, in one cache line.
+struct alignas(64) node_record {
+  node_record* next = nullptr;
   const op_kind* kind = nullptr;
   body_record* scope = nullptr;
+  graph_state* owner = nullptr;
   node_record* previous = nullptr;
-  node_record* next = nullptr;
-  std::size_t vertex = 0;
   /// Counts the nodes ever added, so a handle can tell its node from a later one in the same record.
   std::uint32_t serial = 0;
+  std::uint32_t vertex = 0;
   /// More than that of any producer when last inferred. It orders re-inference.
   std::uint32_t level = 0;
   std::uint32_t visit_mark = 0;
   bool alive = false;
+  bool has_bodies = false;
   bool awaits_inference = false;
   bool awaits_rewriting = false;
+  /// The bundles of the vertex's out-edges, which stay where they are for as long as the edges live.
+  boost::container::small_vector<use_link*, 2> inputs;
   boost::container::small_vector<output_record, 1> outputs;
   std::vector<attribute> attributes;
   std::vector<body_record*> bodies;
@@ -88,6 +91,8 @@ struct body_record {
   /// 0 for the main body alone.
   int depth = 0;
   bool alive = true;
+  /// No node has ever read a later one, or been read from a nested body, so the list needs no sorting.
+  bool in_order = true;
   std::string name{};
   std::string domain{};
   std::string overload{};
@@ -100,6 +105,43 @@ struct body_record {
   std::vector<node_record*> results{};
   annotations notes{};
 };
+
+inline constexpr std::uint64_t parameter_hash = builtin_ops::parameter::id.hash();
+inline constexpr std::uint64_t constant_hash = builtin_ops::constant::id.hash();
+inline constexpr std::uint64_t result_hash = builtin_ops::result::id.hash();
+
+/// Whether `test` holds for some use of `source`. It must not edit the graph.
+template <class Test>
+bool any_use(const output_record& source, const Test& test) {
+  const use_link* use = source.first_use;
+  for (std::uint32_t seen = 0; seen < source.use_count; ++seen, use = use->next) {
+    if (test(*use)) return true;
+  }
+  return false;
+}
+
+/// Calls `visit` on each node of `scope` and of the bodies inside it, in no useful order.
+template <class Visit>
+void for_each_record(const body_record& scope, const Visit& visit) {
+  for (node_record* member = scope.first; member != nullptr; member = member->next) {
+    visit(*member);
+    if (!member->has_bodies) continue;
+    for (const body_record* nested : member->bodies) for_each_record(*nested, visit);
+  }
+}
+
+/// Calls `visit` with each use, inside the bodies of `holder`, of a value made in its body or further out.
+template <class Visit>
+void for_each_capture(const node_record& holder, const Visit& visit) {
+  if (!holder.has_bodies) return;
+  for (const body_record* nested : holder.bodies) {
+    for_each_record(*nested, [&](const node_record& member) {
+      for (const use_link* use : member.inputs) {
+        if (use->producer != nullptr && use->producer->scope->depth <= holder.scope->depth) visit(*use);
+      }
+    });
+  }
+}
 
 }  // namespace detail
 }  // namespace regraft

@@ -38,6 +38,51 @@ void copy_plane(const std::byte* from, std::byte* to, copy_axis rows, copy_axis 
   }
 }
 
+/// Transposes four rows of four words in vector registers.
+inline void transpose_square(const std::byte* from, std::int64_t from_step, std::byte* to,
+                             std::int64_t to_step) {
+  using words [[gnu::vector_size(16)]] = std::uint32_t;
+  const auto load = [&](std::int64_t row) {
+    words loaded;
+    std::memcpy(&loaded, from + (row * from_step), sizeof(words));
+    return loaded;
+  };
+  const auto store = [&](std::int64_t row, words upper, words lower) {
+    const words first = __builtin_shufflevector(upper, lower, 0, 1, 4, 5);
+    const words second = __builtin_shufflevector(upper, lower, 2, 3, 6, 7);
+    std::memcpy(to + (row * to_step), &first, sizeof(words));
+    std::memcpy(to + ((row + 1) * to_step), &second, sizeof(words));
+  };
+  const words a = load(0);
+  const words b = load(1);
+  const words c = load(2);
+  const words d = load(3);
+  store(0, __builtin_shufflevector(a, b, 0, 4, 1, 5), __builtin_shufflevector(c, d, 0, 4, 1, 5));
+  store(2, __builtin_shufflevector(a, b, 2, 6, 3, 7), __builtin_shufflevector(c, d, 2, 6, 3, 7));
+}
+
+/// `copy_plane` for words that are adjacent along the source's `rows` and the result's `columns`.
+inline void transpose_words(const std::byte* from, std::byte* to, copy_axis rows, copy_axis columns) {
+  constexpr std::int64_t word = 4;
+  constexpr std::int64_t line = 16;
+  const std::int64_t height = rows.count / word * word;
+  const std::int64_t width = columns.count / line * line;
+  for (std::int64_t left = 0; left < width; left += line) {
+    for (std::int64_t row = 0; row < height; row += word) {
+      for (std::int64_t column = left; column < left + line; column += word) {
+        transpose_square(from + (column * columns.from_step) + (row * word), columns.from_step,
+                         to + (row * rows.to_step) + (column * word), rows.to_step);
+      }
+    }
+  }
+  if (height < rows.count)
+    copy_plane<word>(from + (height * word), to + (height * rows.to_step),
+                     {rows.count - height, word, rows.to_step}, columns, word);
+  if (width < columns.count)
+    copy_plane<word>(from + (width * columns.from_step), to + (width * word), {height, word, rows.to_step},
+                     {columns.count - width, columns.from_step, word}, word);
+}
+
 inline void copy_axes(const std::byte* from, std::byte* to, std::span<const copy_axis> axes,
                       std::size_t cell) {
   if (axes.size() > 2) {
@@ -46,6 +91,8 @@ inline void copy_axes(const std::byte* from, std::byte* to, std::span<const copy
     }
     return;
   }
+  if (cell == 4 && axes[0].from_step == 4 && axes[1].to_step == 4)
+    return transpose_words(from, to, axes[0], axes[1]);
   switch (cell) {
     case 1: return copy_plane<1>(from, to, axes[0], axes[1], cell);
     case 2: return copy_plane<2>(from, to, axes[0], axes[1], cell);

@@ -4,7 +4,7 @@
 
 #include <limits>
 
-#include "regraft/core/graph.hpp"
+#include "regraft/core/handles.hpp"
 
 namespace regraft::caffe_ops {
 

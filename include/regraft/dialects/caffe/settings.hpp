@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "regraft/core/graph.hpp"
+#include "regraft/core/handles.hpp"
 
 namespace regraft {
 

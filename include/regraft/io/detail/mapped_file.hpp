@@ -47,13 +47,18 @@ class mapped_file {
   /// resident.
   [[nodiscard]] tensor borrow(element_type element, ints extents, byte_span part) const;
 
-  /// Lets the pages of `part` leave memory. They come back if they are read again.
+  /// Lets the pages of a large `part` leave memory, with those around it that the kernel may have mapped
+  /// along with them. They come back if they are read again.
   void release([[maybe_unused]] byte_span part) const {
 #ifdef MADV_DONTNEED  // Boost's `advise` covers whole regions only.
+    constexpr std::size_t worth_releasing = std::size_t{64} << 10U;
+    constexpr std::size_t huge_page = std::size_t{2} << 20U;
+    if (part.size() < worth_releasing) return;
     auto* const start = static_cast<std::byte*>(region_->get_address());
     const auto offset = static_cast<std::size_t>(part.data() - start);
-    const std::size_t slack = offset % boost::interprocess::mapped_region::get_page_size();
-    ::madvise(start + (offset - slack), part.size() + slack, MADV_DONTNEED);
+    const std::size_t first = offset / huge_page * huge_page;
+    const std::size_t end = (offset + part.size() + huge_page - 1) / huge_page * huge_page;
+    ::madvise(start + first, std::min(end, region_->get_size()) - first, MADV_DONTNEED);
 #endif
   }
 
@@ -69,14 +74,14 @@ class mapped_storage final : public tensor_storage {
 
   void stream(const byte_sink& sink) const override {
     constexpr std::size_t largest_piece = std::size_t{4} << 20U;
-    constexpr std::size_t worth_releasing = std::size_t{64} << 10U;
     for (byte_span rest = part_; !rest.empty();) {
       const byte_span piece = rest.first(std::min(rest.size(), largest_piece));
       sink(piece);
-      if (piece.size() >= worth_releasing) file_.release(piece);
+      file_.release(piece);
       rest = rest.subspan(piece.size());
     }
   }
+  void release() const override { file_.release(part_); }
 
  private:
   mapped_file file_;

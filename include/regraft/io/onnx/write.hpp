@@ -9,10 +9,11 @@
 #include <string>
 #include <system_error>
 
-#include "regraft/core/infer_shapes.hpp"
+#include "regraft/core/graph.hpp"
 #include "regraft/io/detail/output_file.hpp"
 #include "regraft/io/onnx/detail/model_writer.hpp"
 #include "regraft/io/onnx/detail/text_printer.hpp"
+#include "regraft/io/text_file.hpp"
 
 namespace regraft {
 
@@ -117,9 +118,7 @@ inline void write_onnx(const graph& whole, const std::filesystem::path& path,
                        const onnx_options& options = {}) {
   infer_shapes(whole);
   if (!detail::has_extension(path, ".onnxtxt")) return detail::onnx_io::write_binary(whole, path, options);
-  detail::output_file file(path);
-  file.write(to_onnx_text(whole, options));
-  file.commit();
+  write_text_file(path, to_onnx_text(whole, options));
 }
 
 }  // namespace regraft

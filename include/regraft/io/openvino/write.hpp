@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "regraft/core/infer_shapes.hpp"
+#include "regraft/core/graph.hpp"
 #include "regraft/dialects/openvino/ops/movement.hpp"
 #include "regraft/io/detail/output_file.hpp"
 #include "regraft/io/openvino/detail/net_writer.hpp"
@@ -15,6 +15,8 @@ namespace regraft {
 struct openvino_options {
   /// 11 or 10.
   int ir_version = 11;
+  /// Told, while the weights are written, how many of how many bytes are done.
+  std::function<void(std::uint64_t done, std::uint64_t total)> progress{};
 };
 
 namespace detail::openvino_io {
@@ -56,7 +58,12 @@ inline void write_openvino(const graph& whole, const std::filesystem::path& path
   detail::output_file xml(path);
   detail::output_file bin(std::filesystem::path(path).replace_extension(".bin"));
   xml.write(to_xml(document));
-  weights.stream([&](byte_span bytes) { bin.write(bytes); });
+  std::uint64_t done = 0;
+  weights.stream([&](byte_span bytes) {
+    bin.write(bytes);
+    done += bytes.size();
+    if (options.progress) options.progress(done, weights.size());
+  });
   xml.close();
   bin.commit();
   xml.commit();

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "regraft/core/graph.hpp"
 #include "regraft/dialects/caffe/semantics.hpp"
 
 namespace regraft {

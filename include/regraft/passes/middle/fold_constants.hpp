@@ -11,6 +11,7 @@
 #include <limits>
 #include <vector>
 
+#include "regraft/core/inference.hpp"
 #include "regraft/dialects/onnx/ops.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 

@@ -45,8 +45,9 @@ struct pass<passes::merge_duplicates> : simplification {
     if (!member.is<builtin_ops::constant>()) return state;
     const tensor& value = member.out().value();
     const byte_span head = value.bytes().first(std::min<std::size_t>(value.byte_size(), 256));
-    return std::hash<std::string_view>()({reinterpret_cast<const char*>(head.data()), head.size()}) +
-           value.byte_size();
+    state = std::hash<std::string_view>()({reinterpret_cast<const char*>(head.data()), head.size()});
+    value.storage()->release();
+    return state + value.byte_size();
   }
 
   static bool same(node a, node b) {

@@ -1,34 +1,38 @@
-// Runs sorted passes on a graph. It is no template, so it is compiled once however many passes there are.
+// Runs sorted passes on a graph. Its code is the same however many passes there are.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
-#include <deque>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "regraft/match/explanation.hpp"
 #include "regraft/rewrite/clean_up.hpp"
+#include "regraft/rewrite/detail/journalled_rewriter.hpp"
 #include "regraft/rewrite/detail/ordering.hpp"
 
 namespace regraft::detail {
 
-class driver {
+/// `Graph` is `graph`. As a parameter, it keeps the driver from being compiled where no pipeline is run.
+template <class Graph>
+class driver final : public journalled_rewriter<driver<Graph>> {
  public:
-  driver(graph& whole, std::span<const erased_pass> passes, const run_options& options)
-      : graph_(&whole), options_(&options), rewriter_(whole, options, *this, &on_commit) {
-    for (const erased_pass& erased : passes) slots_.push_back({&erased});
+  driver(Graph& whole, std::span<const erased_pass> passes, std::span<const std::size_t> order,
+         const run_options& options)
+      : journalled_rewriter<driver>(options),
+        graph_(&whole),
+        budget_(options.budget.value_or((20 * whole.state().live_nodes) + 10'000)) {
+    for (const std::size_t index : order) slots_.push_back({&passes[index]});
     for (const auto* names : {&options.only, &options.enable, &options.disable}) {
       for (const std::string& name : *names) {
-        if (std::ranges::none_of(passes,
-                                 [&](const erased_pass& erased) { return erased.info.name == name; })) {
+        if (std::ranges::none_of(passes, [&](const erased_pass& erased) { return erased.info.name == name; }))
           fail("there is no pass named '", name, "'");
-        }
       }
     }
-    budget_ = options.budget.value_or((20 * whole.state().live_nodes) + 10'000);
-    rewriter_.stopped_ = options.stop_after == 0;
+    if (options.stop_after == 0) this->stop();
   }
 
   driver(const driver&) = delete;
@@ -37,13 +41,23 @@ class driver {
 
   report run() {
     infer_shapes(*graph_);
-    for (std::size_t first = 0, end = 0; first < slots_.size() && !rewriter_.stopped_; first = end) {
+    for (observer* watcher : this->options().observers) watcher->started(*graph_);
+    for (std::size_t first = 0, end = 0; first < slots_.size() && !this->is_stopped(); first = end) {
       end = end_of_step(first);
       run_step(first, end);
     }
     report done;
-    for (const slot& entry : slots_) done.passes.push_back({entry.pass->info.name, entry.rewrites});
+    for (const slot& entry : slots_)
+      done.passes.push_back({entry.pass->info.name, entry.rewrites, entry.selected});
     return done;
+  }
+
+  void committed(std::span<const node> affected, std::uint32_t first_new_id) {
+    ++current_->rewrites;
+    current_->latest_rewrite = this->total();
+    if (this->total() > budget_) fail_with_loop();
+    if (this->options().stop_after == this->total()) this->stop();
+    if (sweeping_) revisit(affected, first_new_id);
   }
 
  private:
@@ -55,6 +69,13 @@ class driver {
     std::size_t latest_rewrite = 0;
     /// The run's count of rewrites when this pass last found nothing to do.
     std::optional<std::size_t> quiet_at{};
+  };
+
+  /// A stretch of `candidates_`: the patterns that admit one kind of op at their root.
+  struct candidate_range {
+    std::uint32_t first = 0;
+    std::uint32_t end = 0;
+    bool known = false;
   };
 
   /// A step is a stretch of passes that run together. A constraint between two passes parts them.
@@ -76,13 +97,13 @@ class driver {
   }
 
   [[nodiscard]] bool is_selected(const erased_pass& erased) const {
+    const run_options& asked = this->options();
     const auto listed = [&](const std::vector<std::string>& names) {
       return std::ranges::find(names, erased.info.name) != names.end();
     };
-    const bool wanted =
-        options_->only.empty() ? erased.info.enabled || listed(options_->enable) : listed(options_->only);
-    return wanted && !listed(options_->disable) && !(options_->exact && erased.info.changes_rounding) &&
-           (erased.condition == nullptr || erased.condition(erased.policy.get(), *graph_, *options_));
+    const bool wanted = asked.only.empty() ? erased.info.enabled || listed(asked.enable) : listed(asked.only);
+    return wanted && !listed(asked.disable) && !(asked.exact && erased.info.changes_rounding) &&
+           (erased.condition == nullptr || erased.condition(erased.policy.get(), *graph_, asked));
   }
 
   /// The passes of a named group stay active in its later steps.
@@ -97,18 +118,18 @@ class driver {
       if (entry.selected && (index >= first || joins)) active.push_back(&entry);
     }
     const bool runs_once = head.group.empty() && slots_[first].pass->run != nullptr;
-    while (take_turns(active) && !runs_once && !rewriter_.stopped_) {
+    while (take_turns(active) && !runs_once && !this->is_stopped()) {
     }
     if (const slot& last = slots_[end - 1]; last.selected) finish(last.pass->info);
   }
 
   /// Runs each pass that may have something to do, the patterns all together. Returns whether any rewrote.
   bool take_turns(const std::vector<slot*>& active) {
-    const std::size_t before = total_;
+    const std::size_t before = this->total();
     bool swept = false;
     for (slot* entry : active) {
-      if (entry->pass->run != nullptr && entry->quiet_at != total_) {
-        const std::size_t start = total_;
+      if (entry->pass->run != nullptr && entry->quiet_at != this->total()) {
+        const std::size_t start = this->total();
         run_on(*entry, graph_->main());
         for (const body function : graph_->functions()) {
           if (entry->pass->info.enters_bodies) run_on(*entry, function);
@@ -118,22 +139,34 @@ class driver {
         sweep(active);
       }
     }
-    return total_ != before;
+    return this->total() != before;
+  }
+
+  /// Gives a pass its turn: errors name it, rewrites are credited to it, and observers are told.
+  template <class Work>
+  bool in_turn_of(slot& entry, const Work& work) {
+    const pass_info& info = entry.pass->info;
+    const error_context where([&] { return message("pass ", info.name); });
+    current_ = &entry;
+    this->turn_to(info);
+    for (observer* watcher : this->options().observers) watcher->entering(info);
+    const bool result = work();
+    for (observer* watcher : this->options().observers) watcher->leaving(info);
+    return result;
   }
 
   void run_on(slot& entry, body scope) {
-    if (rewriter_.stopped_) return;
-    {
-      const error_context where([&] { return message("pass ", entry.pass->info.name); });
-      select(entry);
-      rewriter_.scope_ = scope;
-      rewriter_.direct_edits_.emplace(scope);
-      entry.pass->run(entry.pass->policy.get(), scope, rewriter_);
-      rewriter_.finish_direct_edits();
-    }
-    if (!entry.pass->info.enters_bodies) return;
+    if (this->is_stopped()) return;
+    const bool goes_deeper = in_turn_of(entry, [&] {
+      this->begin_direct_edits(scope);
+      entry.pass->run(entry.pass->policy.get(), scope, *this);
+      this->end_direct_edits();
+      return entry.pass->info.enters_bodies;
+    });
+    if (!goes_deeper) return;
     std::vector<body> nested;
     for (const node_record* member = scope.record().first; member != nullptr; member = member->next) {
+      if (!member->has_bodies) continue;
       for (body_record* held : member->bodies) nested.emplace_back(held);
     }
     for (const body inner : nested) {
@@ -145,88 +178,98 @@ class driver {
   void sweep(const std::vector<slot*>& active) {
     patterns_.clear();
     for (slot* entry : active) {
-      if (entry->pass->run == nullptr && entry->quiet_at != total_) patterns_.push_back(entry);
+      if (entry->pass->run == nullptr && entry->quiet_at != this->total()) patterns_.push_back(entry);
     }
     if (patterns_.empty()) return;
     by_kind_.clear();
-    const std::size_t start = total_;
+    candidates_.clear();
+    const std::size_t start = this->total();
     sweeping_ = true;
-    for_each_node(*graph_, [&](node member) { enqueue(member.record(), false); });
-    while (!worklist_.empty() && !rewriter_.stopped_) {
-      const node root = worklist_.front();
-      worklist_.pop_front();
+    enqueue_all(graph_->main());
+    for (const body function : graph_->functions()) enqueue_all(function);
+    for (std::size_t next = 0; (!urgent_.empty() || next < worklist_.size()) && !this->is_stopped();) {
+      const node root = urgent_.empty() ? worklist_[next++] : urgent_.back();
+      if (!urgent_.empty()) urgent_.pop_back();
       if (!root) continue;
       root.record().awaits_rewriting = false;
       offer(root);
     }
+    if (!this->is_stopped()) worklist_.clear();
     clear_worklist();
     for (slot* entry : patterns_) entry->quiet_at = start;
   }
 
+  void enqueue_all(body scope) {
+    const auto visit = [&](node_record& member) {
+      enqueue(member, worklist_);
+      if (!member.has_bodies) return;
+      for (body_record* nested : member.bodies) enqueue_all(body(nested));
+    };
+    if (scope.record().in_order) {
+      for (node_record* member = scope.record().first; member != nullptr; member = member->next)
+        visit(*member);
+    } else {
+      for (const node member : scope.nodes()) visit(member.record());
+    }
+  }
+
   void offer(node root) {
-    for (slot* entry : candidates(*root.record().kind)) {
-      const erased_pass& erased = *entry->pass;
+    const candidate_range range = candidates(*root.record().kind);
+    for (std::uint32_t index = range.first; index < range.end; ++index) {
+      slot& entry = *candidates_[index];
+      const erased_pass& erased = *entry.pass;
       if (!erased.info.enters_bodies && !root.scope().is_main()) continue;
-      const error_context where([&] { return message("pass ", erased.info.name); });
-      select(*entry);
-      observer* const watcher = options_->observer;
-      if (watcher == nullptr || !watcher->wants_misses(erased.info.name)) {
-        if (erased.rewrite_at(erased.policy.get(), root, rewriter_, nullptr)) return;
-        continue;
-      }
-      near_miss closest;
-      if (erased.rewrite_at(erased.policy.get(), root, rewriter_, &closest)) return;
-      if (!closest.reason.empty()) watcher->missed(erased.info.name, root, closest.reason);
+      const auto try_pattern = [&] {
+        if (!this->wants_misses()) return erased.rewrite_at(erased.policy.get(), root, *this, nullptr);
+        near_miss closest;
+        if (erased.rewrite_at(erased.policy.get(), root, *this, &closest)) return true;
+        if (!closest.expected.empty()) this->report_miss(root, to_string(closest));
+        return false;
+      };
+      if (in_turn_of(entry, try_pattern)) return;
     }
   }
 
-  const std::vector<slot*>& candidates(const op_kind& kind) {
+  candidate_range candidates(const op_kind& kind) {
     if (kind.index >= by_kind_.size()) by_kind_.resize(kind.index + 1);
-    std::optional<std::vector<slot*>>& found = by_kind_[kind.index];
-    if (!found) {
-      found.emplace();
-      std::ranges::copy_if(patterns_, std::back_inserter(*found),
-                           [&](const slot* entry) { return entry->pass->admits(kind); });
+    candidate_range& range = by_kind_[kind.index];
+    if (!range.known) {
+      const auto first = static_cast<std::uint32_t>(candidates_.size());
+      for (slot* entry : patterns_) {
+        if (entry->pass->admits(kind)) candidates_.push_back(entry);
+      }
+      range = {first, static_cast<std::uint32_t>(candidates_.size()), true};
     }
-    return *found;
+    return range;
   }
 
-  void select(slot& entry) {
-    current_ = &entry;
-    rewriter_.pass_name_ = entry.pass->info.name;
-  }
-
-  void enqueue(node_record& record, bool urgent) {
-    if (record.awaits_rewriting || candidates(*record.kind).empty()) return;
+  void enqueue(node_record& record, std::vector<node>& list) {
+    if (record.awaits_rewriting) return;
+    if (const candidate_range range = candidates(*record.kind); range.first == range.end) return;
     record.awaits_rewriting = true;
-    urgent ? worklist_.push_front(node(&record)) : worklist_.push_back(node(&record));
+    list.emplace_back(&record);
   }
 
   void clear_worklist() {
-    for (const node member : worklist_) {
-      if (member) member.record().awaits_rewriting = false;
+    for (std::vector<node>* list : {&worklist_, &urgent_}) {
+      for (const node member : *list) {
+        if (member) member.record().awaits_rewriting = false;
+      }
+      list->clear();
     }
-    worklist_.clear();
     sweeping_ = false;
-  }
-
-  static void on_commit(driver& self, std::span<const node> affected, std::uint32_t first_new_id) {
-    ++self.current_->rewrites;
-    self.current_->latest_rewrite = ++self.total_;
-    if (self.total_ > self.budget_) self.fail_with_loop();
-    if (self.options_->stop_after == self.total_) self.rewriter_.stopped_ = true;
-    if (self.sweeping_) self.revisit(affected, first_new_id);
   }
 
   /// What lies further off, or reads a widely shared value, waits for the next sweep.
   void revisit(std::span<const node> affected, std::uint32_t first_new_id) {
     constexpr std::size_t most_readers = 4;
-    for (auto member = affected.rbegin(); member != affected.rend(); ++member) {
-      if (!*member) continue;
-      enqueue(member->record(), member->id() >= first_new_id);
-      if (member->output_count() != 1 || member->out().use_count() > most_readers) continue;
-      any_use(member->out().record(), [&](const use_link& use) {
-        enqueue(*use.consumer, false);
+    for (std::size_t index = affected.size(); index-- > 0;) {
+      if (!affected[index]) continue;
+      node_record& member = affected[index].record();
+      enqueue(member, member.serial >= first_new_id ? urgent_ : worklist_);
+      if (member.outputs.size() != 1 || member.outputs[0].use_count > most_readers) continue;
+      any_use(member.outputs[0], [&](const use_link& use) {
+        enqueue(*use.consumer, worklist_);
         return false;
       });
     }
@@ -235,7 +278,8 @@ class driver {
   [[noreturn]] void fail_with_loop() const {
     std::vector<std::string_view> looping;
     for (const slot& entry : slots_) {
-      if (entry.rewrites > 0 && entry.latest_rewrite > total_ - std::min<std::size_t>(total_, 64))
+      if (entry.rewrites > 0 &&
+          entry.latest_rewrite > this->total() - std::min<std::size_t>(this->total(), 64))
         looping.push_back(entry.pass->info.name);
     }
     fail("the budget of ", budget_, " rewrites is spent; these passes keep firing: ", looping);
@@ -248,24 +292,23 @@ class driver {
       for (const body function : graph_->functions()) erase_dead_nodes(function);
       edits.commit();
     }
-    if (info.reinfer) infer_all(graph_->state());
+    if (info.reinfer) graph_->state().infer_all();
     if (info.clean_up || info.reinfer) {
       for (slot& entry : slots_) entry.quiet_at.reset();
     }
   }
 
-  graph* graph_;
-  const run_options* options_;
+  Graph* graph_;
   std::vector<slot> slots_;
   slot* current_ = nullptr;
-  std::size_t total_ = 0;
-  std::size_t budget_ = 0;
+  std::size_t budget_;
   bool sweeping_ = false;
   std::vector<slot*> patterns_;
-  /// A deque, since a rewrite may bring a new kind of op while one entry is being walked.
-  std::deque<std::optional<std::vector<slot*>>> by_kind_;
-  std::deque<node> worklist_;
-  rewriter rewriter_;
+  std::vector<slot*> candidates_;
+  std::vector<candidate_range> by_kind_;
+  std::vector<node> worklist_;
+  /// New nodes, which go before the worklist, the latest first.
+  std::vector<node> urgent_;
 };
 
 }  // namespace regraft::detail

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "regraft/rewrite/detail/pass_info.hpp"
+#include "regraft/rewrite/detail/erased_pass.hpp"
 
 namespace regraft::detail {
 

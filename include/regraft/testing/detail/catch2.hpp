@@ -1,4 +1,4 @@
-// The one place that names Catch2's headers, which differ between its versions 2 and 3.
+// The one place that names what differs between Catch2's versions 2 and 3.
 #pragma once
 
 #if __has_include(<catch2/catch_all.hpp>)
@@ -6,3 +6,14 @@
 #else
 #include <catch2/catch.hpp>
 #endif
+
+namespace regraft::detail {
+
+template <class Subject>
+#if __has_include(<catch2/catch_all.hpp>)
+using catch_matcher = Catch::Matchers::MatcherBase<Subject>;
+#else
+using catch_matcher = Catch::MatcherBase<Subject>;
+#endif
+
+}  // namespace regraft::detail

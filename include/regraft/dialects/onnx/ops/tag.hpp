@@ -1,7 +1,7 @@
 // What the tags of ONNX's default domain share.
 #pragma once
 
-#include "regraft/core/graph.hpp"
+#include "regraft/core/handles.hpp"
 
 namespace regraft::detail {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "regraft/core/graph.hpp"
+#include "regraft/core/handles.hpp"
 
 namespace regraft::openvino_ops {
 

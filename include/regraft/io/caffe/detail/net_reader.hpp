@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "regraft/core/infer_shapes.hpp"
+#include "regraft/core/graph.hpp"
 #include "regraft/dialects/caffe/semantics.hpp"
 #include "regraft/io/caffe/detail/attribute_reader.hpp"
 #include "regraft/io/caffe/detail/net_blobs.hpp"

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "regraft/core/infer_shapes.hpp"
+#include "regraft/core/graph.hpp"
 #include "regraft/io/onnx/detail/attribute_reader.hpp"
 
 namespace regraft::detail::onnx_io {

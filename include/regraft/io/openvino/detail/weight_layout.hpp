@@ -30,6 +30,8 @@ class weight_layout {
     return entry->second;
   }
 
+  [[nodiscard]] std::size_t size() const { return end_; }
+
   void stream(const byte_sink& sink) const {
     constexpr std::array<std::byte, sizeof(double)> zeros{};
     for (const piece& next : pieces_) {

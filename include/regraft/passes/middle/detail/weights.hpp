@@ -8,7 +8,7 @@
 #include <functional>
 #include <vector>
 
-#include "regraft/core/graph.hpp"
+#include "regraft/core/handles.hpp"
 #include "regraft/core/tensor_layout.hpp"
 
 namespace regraft::detail {
@@ -72,6 +72,44 @@ inline byte_buffer combined_bytes(const tensor& weight, combination how, const t
   return to_bytes(weight.element(), values);
 }
 
+/// Streams a float weight times `factor`, which varies along `axis` at most.
+inline void stream_product(const tensor& weight, const tensor& factor, std::size_t axis,
+                           const byte_sink& sink) {
+  constexpr std::size_t block_size = std::size_t{1} << 16U;
+  const std::vector<double> factors = to_vector<double>(factor);
+  const auto run = static_cast<std::size_t>(row_major_strides(weight.extents())[axis]);
+  std::vector<float> block;
+  std::size_t place = 0;
+  std::size_t run_left = run;
+  weight.stream([&](byte_span piece) {
+    for (; !piece.empty(); piece = piece.subspan(block.size() * sizeof(float))) {
+      block.resize(std::min(piece.size() / sizeof(float), block_size));
+      std::memcpy(block.data(), piece.data(), block.size() * sizeof(float));
+      for (float& value : block) {
+        value = static_cast<float>(value * factors[place]);
+        if (--run_left > 0) continue;
+        run_left = run;
+        place = place + 1 < factors.size() ? place + 1 : 0;
+      }
+      sink(std::as_bytes(std::span(block)));
+    }
+  });
+}
+
+inline tensor deferred_combination(const tensor& weight, combination how, const tensor& other,
+                                   const ints& extents) {
+  const bool may_stream =
+      how == combination::product && weight.element() == element_type::f32 && weight.extents() == extents;
+  const tensor aligned = with_rank(other, extents.size());
+  for (std::size_t axis = 0; may_stream && axis < extents.size(); ++axis) {
+    if (varies_only_along(aligned, axis))
+      return tensor::deferred(weight.element(), extents,
+                              [=](const byte_sink& sink) { stream_product(weight, other, axis, sink); });
+  }
+  return tensor::deferred(weight.element(), extents,
+                          [=](const byte_sink& sink) { sink(combined_bytes(weight, how, other, extents)); });
+}
+
 /// Whether a product lost so much to the bottom of its type's range that it is more than rounding.
 inline bool underflows(const tensor& weight, const tensor& factor, const tensor& product) {
   const std::vector<double> exact = to_vector<double>(
@@ -90,20 +128,19 @@ inline bool underflows(const tensor& weight, const tensor& factor, const tensor&
 /// `weight` plus or times `other`, in the weight's type. Null if that leaves the type's range, or is larger
 /// than both. A large float weight under a moderate factor is not read until it is written.
 inline tensor combined(const tensor& weight, combination how, const tensor& other) {
-  constexpr std::int64_t large = std::int64_t{1} << 18;
   if (!weight || !other || !is_floating(weight.element()) || !is_computable(weight.element())) return {};
   const ints extents = broadcast(shape(weight.extents()), shape(other.extents())).extents().value_or(ints{});
   if (!broadcasts_to(weight.extents(), extents) || !broadcasts_to(other.extents(), extents) ||
       checked_product(extents) > std::max(weight.size(), other.size())) {
     return {};
   }
-  const auto compute = [=] { return combined_bytes(weight, how, other, extents); };
   const auto is_moderate = [](double value) {
     return value == 0 || (std::abs(value) > 0x1p-24 && std::abs(value) < 0x1p24);
   };
   const bool has_room = bit_width(weight.element()) >= 32 && all_values(other, is_moderate);
-  if (has_room && weight.size() >= large) return tensor::deferred(weight.element(), extents, compute);
-  const tensor result = tensor::owning(weight.element(), extents, compute());
+  if (has_room && weight.size() >= worth_deferring) return deferred_combination(weight, how, other, extents);
+  const tensor result =
+      tensor::owning(weight.element(), extents, combined_bytes(weight, how, other, extents));
   const bool lost =
       how == combination::product && (!has_room || weight.size() == 1) && underflows(weight, other, result);
   return is_finite(result) && !lost ? result : tensor();

@@ -10,26 +10,7 @@
 
 #include "regraft/rewrite/pass.hpp"
 
-namespace regraft {
-
-/// What a pipeline knows of a pass before it runs.
-struct pass_info {
-  /// Its tag's name, without namespaces.
-  std::string_view name;
-  phase stage = phase::middle;
-  std::string_view group{};
-  bool enabled = true;
-  bool enters_bodies = true;
-  bool changes_rounding = false;
-  bool clean_up = false;
-  bool reinfer = false;
-  /// Hashes of tags' qualified names.
-  std::uint64_t id = 0;
-  std::span<const std::uint64_t> run_after{};
-  std::span<const std::uint64_t> run_before{};
-};
-
-namespace detail {
+namespace regraft::detail {
 
 template <class T>
 constexpr std::string_view qualified_name() {
@@ -56,13 +37,19 @@ inline constexpr std::array<std::uint64_t, sizeof...(Tags)> pass_ids<list<Tags..
 template <class T>
 concept complete = requires { sizeof(T); };
 
+/// Stands in for a pass that is missing, so that no further errors follow the one that says so.
+struct missing_pass {
+  static void run(body /*scope*/, rewriter& /*rw*/) {}
+};
+
 /// Splits an entry of a pipeline into its tag, its policy class and its options.
 template <class Entry>
 struct entry_traits {
   static_assert(complete<pass<Entry>> || complete<Entry>,
                 "this tag has no pass: specialize regraft::pass<tag>, or include the header that does");
   using tag = Entry;
-  using policy = std::conditional_t<complete<pass<Entry>>, pass<Entry>, Entry>;
+  using policy = std::conditional_t<complete<pass<Entry>>, pass<Entry>,
+                                    std::conditional_t<complete<Entry>, Entry, missing_pass>>;
   static policy settings() { return {}; }
 };
 
@@ -139,7 +126,8 @@ erased_pass erase_pass(typename entry_traits<Entry>::policy settings) {
     };
   } else {
     static_assert(has_pattern<policy>,
-                  "a pass needs `pattern` and `rewrite`, or `static void run(body scope, rewriter& rw)`");
+                  "a pass needs `pattern` and `rewrite`, or `static void run(body scope, rewriter& rw)`; if "
+                  "this is a tag, specialize regraft::pass<tag>");
   }
   if constexpr (requires { &policy::condition; }) {
     erased.condition = [](const void* held, const graph& whole, const run_options& options) -> bool {
@@ -149,5 +137,4 @@ erased_pass erase_pass(typename entry_traits<Entry>::policy settings) {
   return erased;
 }
 
-}  // namespace detail
-}  // namespace regraft
+}  // namespace regraft::detail

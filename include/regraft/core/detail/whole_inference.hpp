@@ -1,4 +1,4 @@
-// Inference over a whole graph. After it, transactions keep the facts current.
+// Inference over a whole graph, and what it learns about the sizes of the inputs.
 #pragma once
 
 #include <optional>
@@ -9,8 +9,7 @@
 
 #include "regraft/core/detail/inference_engine.hpp"
 
-namespace regraft {
-namespace detail {
+namespace regraft::detail {
 
 inline std::string shared_leading_symbol(body main) {
   std::optional<std::string_view> shared;
@@ -28,14 +27,14 @@ inline std::unordered_set<node> certain_to_run(const std::vector<node>& order) {
   std::unordered_set<node> needed;
   for (auto member = order.rbegin(); member != order.rend(); ++member) {
     if (!member->is<builtin_ops::result>() && !needed.contains(*member)) continue;
-    for (const out_port& operand : member->operands()) needed.insert(operand.producer());
+    for (const use_link* use : member->record().inputs) needed.insert(node(use->producer));
     for (const out_port& captured : member->captures()) needed.insert(captured.producer());
   }
   return needed;
 }
 
 /// Records `symbol = value` for all later inference, if the first is an input symbol that the second lacks.
-inline bool learn(graph_state& state, const dim& symbol, const dim& value) {
+inline bool learn(assumptions& assumed, const dim& symbol, const dim& value) {
   const auto name = symbol.symbol_name();
   if (!name || !value.follows_from_inputs() || !provably_at_most(symbol.range().least, value)) return false;
   const auto replacing = [&](const dim& stand_in) {
@@ -44,53 +43,45 @@ inline bool learn(graph_state& state, const dim& symbol, const dim& value) {
     };
   };
   if (substitute(value, replacing(dim())) != value) return false;
-  for (auto& [other, meaning] : state.learned) meaning = substitute(meaning, replacing(value));
-  state.learned.emplace(*name, value);
+  for (auto& [other, meaning] : assumed.learned) meaning = substitute(meaning, replacing(value));
+  assumed.learned.emplace(*name, value);
   return true;
 }
 
-inline bool learn_all(graph_state& state, const std::vector<node>& order,
+inline bool learn_all(assumptions& assumed, const std::vector<node>& order,
                       const std::vector<inference_engine::requirement>& requirements) {
   if (requirements.empty()) return false;
   const std::unordered_set<node> needed = certain_to_run(order);
   const auto lookup = [&](std::string_view name) {
-    const auto found = state.learned.find(name);
-    return found != state.learned.end() ? std::optional(found->second) : std::nullopt;
+    const auto found = assumed.learned.find(name);
+    return found != assumed.learned.end() ? std::optional(found->second) : std::nullopt;
   };
   bool learned_any = false;
   for (const auto& [subject, first, second] : requirements) {
     if (!needed.contains(subject)) continue;
     const dim left = substitute(first, lookup);
     const dim right = substitute(second, lookup);
-    learned_any = learn(state, right, left) || learn(state, left, right) || learned_any;
+    learned_any = learn(assumed, right, left) || learn(assumed, left, right) || learned_any;
   }
   return learned_any;
 }
 
-inline void infer_all(graph_state& state) {
+inline void infer_whole(graph_state& state, assumptions& assumed) {
   constexpr int most_rounds = 4;
-  const body main(&state.bodies.front());
+  const body main(state.main);
   const std::vector<node> order = main.nodes();
   state.facts_current = false;
-  state.batch_symbol = shared_leading_symbol(main);
-  state.learned.clear();
+  assumed = {.batch_symbol = shared_leading_symbol(main)};
   for (int round = 1;; ++round) {
-    inference_engine engine(state);
+    inference_engine engine(state, assumed);
     for (const node member : order) {
-      if (const auto cause = engine.infer(member, [](const out_port&) {})) fail(*cause);
+      if (const auto cause = engine.infer(member)) fail(*cause);
     }
-    if (round == most_rounds || !learn_all(state, order, engine.take_requirements())) break;
+    if (round == most_rounds || !learn_all(assumed, order, engine.take_requirements())) break;
   }
-  for (const auto& [key, function] : state.functions) inference_engine(state).infer_body(body(function), {});
+  for (body_record* function : state.functions)
+    inference_engine(state, assumed).infer_body(body(function), {});
   state.facts_current = true;
 }
 
-}  // namespace detail
-
-/// Derives every value's facts from the inputs' declared types. A contradiction in the main body is an
-/// error that names the node. Does nothing if the facts are current.
-inline void infer_shapes(const graph& whole) {
-  if (!whole.state().facts_current) detail::infer_all(whole.state());
-}
-
-}  // namespace regraft
+}  // namespace regraft::detail

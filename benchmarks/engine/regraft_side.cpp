@@ -1,0 +1,123 @@
+// The engine on synthetic graphs, through the public pipeline. Building a graph and inferring it is not
+// timed, as building MLIR's typed module is not.
+
+#include <cstdint>
+#include <functional>
+#include <utility>
+
+#include <benchmark/benchmark.h>
+
+#include "regraft/core/graph.hpp"
+#include "regraft/dialects/onnx/ops.hpp"
+#include "regraft/passes/middle/remove_identity.hpp"
+#include "regraft/passes/middle/remove_redundant_reshapes.hpp"
+#include "regraft/passes/middle/remove_useless_concat_split.hpp"
+#include "regraft/rewrite/pipeline.hpp"
+
+#include "sizes.hpp"
+#include "stock.hpp"
+
+namespace {
+
+using namespace regraft;
+
+using founding_pair = pipeline<passes::remove_redundant_reshapes, passes::remove_useless_concat_split>;
+
+template <std::size_t Index>
+struct idle_op : op_tag<"benchmark", "Idle"> {
+  static constexpr std::array letters{'I', static_cast<char>('0' + (Index / 10)),
+                                      static_cast<char>('0' + (Index % 10))};
+  static constexpr op_id id{"benchmark", {letters.data(), letters.size()}};
+};
+
+/// Rooted at an op of its own, as most passes are for most models.
+template <std::size_t Index>
+struct idle_pass : simplification {
+  static constexpr auto pattern = op<idle_op<Index>>("x"_c);
+  static outcome rewrite(const auto& m, rewriter& rw) { return rw.replace(m.root(), m["x"_c]); }
+};
+
+template <std::size_t... Indices>
+any_pipeline with_idle_passes(std::index_sequence<Indices...> /*indices*/) {
+  return founding_pair::with<idle_pass<Indices>...>{};
+}
+
+out_port start(graph& whole) {
+  whole.main().set_opset("", 13);
+  return whole.main().add_parameter("x", tensor_type(element_type::f32, {4, 8}));
+}
+
+void add_ladder(graph& whole, std::int64_t nodes, bool share_constant) {
+  const body main = whole.main();
+  out_port x = start(whole);
+  out_port target;
+  for (std::int64_t block = 0; block < nodes / ladder_block; ++block) {
+    const out_port r = main.add<onnx_ops::relu>({x}).out();
+    if (!share_constant || !target) target = main.add_constant(make_tensor(ints{4, 8}));
+    const out_port s = main.add<onnx_ops::reshape>({r, target}).out();
+    const out_port q = main.add<onnx_ops::relu>({s}).out();
+    const out_port joined = main.add<onnx_ops::concat>({s, q}, onnx_ops::concat::axis = 1).out();
+    const node split = main.add_node(onnx_ops::split::id, {&joined, 1}, 2);
+    split.set(onnx_ops::split::axis = 1);
+    x = main.add<onnx_ops::add>({split.out(0), split.out(1)}).out();
+  }
+  main.add_result("y", x);
+}
+
+void add_wide_pair(graph& whole, std::int64_t width) {
+  const body main = whole.main();
+  const out_port x = start(whole);
+  std::vector<out_port> parts;
+  for (std::int64_t index = 0; index < width; ++index) parts.push_back(main.add<onnx_ops::relu>({x}).out());
+  const node concat = main.add_node(onnx_ops::concat::id, parts);
+  concat.set(onnx_ops::concat::axis = 1);
+  const node split = main.add_node(onnx_ops::split::id, concat.outputs(), parts.size());
+  split.set(onnx_ops::split::axis = 1);
+  main.add_result("y", main.add_node(onnx_ops::sum::id, split.outputs()).out());
+}
+
+void add_chain(graph& whole, std::int64_t length) {
+  const body main = whole.main();
+  out_port x = start(whole);
+  for (std::int64_t index = 0; index < length; ++index) x = main.add<onnx_ops::identity>({x}).out();
+  main.add_result("y", main.add<onnx_ops::relu>({x}).out());
+}
+
+/// `left` is how many nodes must remain, besides the input and the output.
+void measure(benchmark::State& state, const any_pipeline& passes, const std::function<void(graph&)>& fill,
+             std::int64_t left) {
+  while (state.KeepRunning()) {
+    graph whole(stock::dialect());
+    fill(whole);
+    infer_shapes(whole);
+    state.SetIterationTime(seconds_of([&] { passes.run(whole); }));
+    if (std::cmp_not_equal(whole.main().size(), left + 2)) state.SkipWithError("the wrong nodes are left");
+  }
+}
+
+void ladder(benchmark::State& state, const any_pipeline& passes, bool share_constant) {
+  const std::int64_t nodes = state.range(0);
+  measure(
+      state, passes, [&](graph& whole) { add_ladder(whole, nodes, share_constant); },
+      nodes / ladder_block * ladder_block_after);
+}
+
+void wide_pair(benchmark::State& state) {
+  measure(
+      state, founding_pair{}, [&](graph& whole) { add_wide_pair(whole, state.range(0)); },
+      state.range(0) + 1);
+}
+
+void chain(benchmark::State& state) {
+  measure(
+      state, pipeline<passes::remove_identity>{}, [&](graph& whole) { add_chain(whole, state.range(0)); }, 1);
+}
+
+BENCHMARK_CAPTURE(ladder, plain, founding_pair{}, false)->Apply(tenfold<100'000>);
+BENCHMARK_CAPTURE(ladder, idle_passes, with_idle_passes(std::make_index_sequence<50>{}), false)
+    ->Apply(tenfold<100'000>);
+BENCHMARK_CAPTURE(ladder, shared_constant, founding_pair{}, true)->Apply(tenfold<100'000>);
+BENCHMARK(wide_pair)->Apply(tenfold<10'000>);
+BENCHMARK(chain)->Apply(tenfold<100'000>);
+
+}  // namespace

@@ -1,0 +1,342 @@
+// The primitive edits of a graph, each with its entry in the journal and the way to undo it.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory_resource>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "regraft/core/detail/topology.hpp"
+#include "regraft/core/dialect.hpp"
+
+namespace regraft::detail {
+
+class graph_store : public graph_state {
+ public:
+  explicit graph_store(const dialect& known_ops) {
+    ops = &known_ops;
+    main = &new_body(nullptr, 0);
+  }
+
+  [[nodiscard]] bool supports(std::string_view domain, int version) const final {
+    return ops->supports(domain, version);
+  }
+
+  [[nodiscard]] body_record* function_called(const node_record& call) const final {
+    if (functions.empty()) return nullptr;
+    const auto overload = std::ranges::find(call.attributes, overload_attribute, &attribute::name);
+    const std::string* text =
+        overload != call.attributes.end() ? std::get_if<std::string>(&overload->value) : nullptr;
+    const auto found = functions_by_id_.find(
+        {call.kind->domain, call.kind->name, text != nullptr ? std::string_view(*text) : ""});
+    return found != functions_by_id_.end() ? found->second : nullptr;
+  }
+
+  void append_sorted(const body_record& scope, std::vector<node>& order) final {
+    nodes_.append_sorted(scope, order);
+  }
+
+  // Outside the journal, so not during a transaction.
+
+  body_record& add_function(const op_id& id, std::string_view overload, std::vector<attribute> defaults) {
+    if (functions_by_id_.contains({id.domain, id.name, overload}))
+      fail("the function ", id, " is defined twice");
+    body_record& made = new_body(nullptr, 1);
+    made.domain = id.domain;
+    made.name = id.name;
+    made.overload = overload;
+    made.defaults = std::move(defaults);
+    functions_by_id_[{made.domain, made.name, made.overload}] = functions.emplace_back(&made);
+    facts_current = false;
+    return made;
+  }
+
+  void erase_function(body_record& function) {
+    erase_contents(function);
+    functions_by_id_.erase({function.domain, function.name, function.overload});
+    std::erase(functions, &function);
+    function.alive = false;
+  }
+
+  void compact() { nodes_.compact(); }
+
+  // Journalled.
+
+  node_record& add_node(body_record& scope, const op_id& op, std::span<const out_port> operands,
+                        std::size_t output_count) final {
+    node_record& made = nodes_.add_vertex();
+    made.owner = this;
+    made.kind = kind_of(op, scope, false);
+    made.scope = &scope;
+    made.serial = next_serial++;
+    made.outputs.resize(output_count);
+    topology::enlist(made, nullptr);
+    if (auto* listed = interface_of(made)) listed->push_back(&made);
+    record({.kind = edit_kind::added, .subject = &made});
+    nodes_.resize_inputs(made, operands.size());
+    for (std::size_t index = 0; index < operands.size(); ++index)
+      in_port(node(&made), index).connect(operands[index]);
+    return made;
+  }
+
+  out_port add_constant(body_record& scope, const tensor& value) final {
+    facts known = value;
+    node_record& made = add_node(scope, builtin_ops::constant::id, {}, 1);
+    made.attributes.push_back((builtin_ops::constant::value = value).setting);
+    made.outputs[0].known = std::move(known);
+    return {node(&made), 0};
+  }
+
+  void erase_node(node_record& victim) final {
+    for (use_link* use : victim.inputs) rewire(*use, nullptr, 0);
+    if (victim.has_bodies) {
+      for (body_record* nested : victim.bodies) erase_contents(*nested);
+    }
+    journal_entry entry{.kind = edit_kind::erased, .subject = &victim, .follower = victim.next};
+    if (auto* listed = interface_of(victim)) {
+      const auto place = std::ranges::find(*listed, &victim);
+      entry.input = static_cast<std::uint32_t>(place - listed->begin());
+      listed->erase(place);
+    }
+    topology::delist(victim);
+    record(entry);
+    if (open_transactions == 0) nodes_.release(victim);
+  }
+
+  void rewire(use_link& use, node_record* producer, std::uint32_t output) final {
+    if (use.producer == producer && use.output == output) return;
+    journal_entry entry{.kind = edit_kind::rewired,
+                        .input = use.input,
+                        .subject = use.consumer,
+                        .producer = use.producer,
+                        .output = use.output};
+    if (use.producer != nullptr && use.next != use.producer->outputs[use.output].first_use) {
+      entry.follower = use.next->consumer;
+      entry.follower_input = use.next->input;
+    }
+    topology::relink(use, producer, output, nullptr);
+    record(entry);
+  }
+
+  void resize_inputs(node_record& consumer, std::size_t count) final {
+    const std::size_t before = consumer.inputs.size();
+    for (std::size_t index = count; index < before; ++index) rewire(*consumer.inputs[index], nullptr, 0);
+    nodes_.resize_inputs(consumer, count);
+    record(edit_kind::changed, &consumer,
+           [this, &consumer, before] { nodes_.resize_inputs(consumer, before); });
+  }
+
+  void add_output(node_record& producer) final {
+    producer.outputs.emplace_back();
+    record(edit_kind::changed, &producer, [&producer] { producer.outputs.pop_back(); });
+  }
+
+  body_record& add_body(node_record& holder, std::string_view name) final {
+    body_record& made = new_body(&holder, holder.scope->depth + 1);
+    made.name = name;
+    holder.bodies.push_back(&made);
+    holder.has_bodies = true;
+    record(edit_kind::changed, &holder, [&holder] {
+      holder.bodies.back()->alive = false;
+      holder.bodies.pop_back();
+      holder.has_bodies = !holder.bodies.empty();
+    });
+    return made;
+  }
+
+  void set_attribute(node_record& subject, attribute&& setting) final {
+    const bool open = std::holds_alternative<attribute_reference>(setting.value);
+    remember_attributes(subject);
+    const auto place = std::ranges::find(subject.attributes, setting.name, &attribute::name);
+    if (place == subject.attributes.end()) {
+      subject.attributes.push_back(std::move(setting));
+    } else {
+      *place = std::move(setting);
+    }
+    if (open || subject.kind->hash == 0) resolve_kind(subject);
+  }
+
+  void unset_attribute(node_record& subject, std::size_t index) final {
+    remember_attributes(subject);
+    subject.attributes.erase(subject.attributes.begin() + static_cast<std::ptrdiff_t>(index));
+    if (subject.kind->hash == 0) resolve_kind(subject);
+  }
+
+  void set_name(node_record& subject, std::size_t output, std::string_view name) final {
+    auto* const kept = static_cast<char*>(name.empty() ? nullptr : names_.allocate(name.size(), 1));
+    std::ranges::copy(name, kept);
+    assign(edit_kind::relabelled, &subject, std::string_view(kept, name.size()),
+           [&subject, output]() -> auto& {
+             return output == whole_node ? subject.name : subject.outputs[output].name;
+           });
+  }
+
+  void set_notes(node_record& subject, std::size_t output, annotations&& notes) final {
+    assign(edit_kind::relabelled, &subject, std::move(notes), [&subject, output]() -> auto& {
+      return output == whole_node ? subject.notes : subject.outputs[output].notes;
+    });
+  }
+
+  void set_notes(body_record& scope, annotations&& notes) final {
+    assign(edit_kind::relabelled, nullptr, std::move(notes), [&scope]() -> auto& { return scope.notes; });
+  }
+
+  void declare(node_record& producer, std::size_t output, facts&& known) final {
+    assign(edit_kind::changed, &producer, std::move(known),
+           [&producer, output]() -> auto& { return producer.outputs[output].known; });
+  }
+
+  void omit(node_record& producer, std::size_t output) final {
+    assign(edit_kind::changed, &producer, true,
+           [&producer, output]() -> auto& { return producer.outputs[output].omitted; });
+  }
+
+  void set_opset(body_record& root, std::string_view domain, int version) final {
+    opset_table changed = root.opsets;
+    changed[std::string(domain)] = version;
+    assign(edit_kind::relabelled, nullptr, std::move(changed), [&root]() -> auto& { return root.opsets; });
+    for_each_record(root, [&](node_record& member) {
+      if (member.kind->domain == domain) resolve_kind(member);
+    });
+  }
+
+  void undo_to(std::size_t start) final {
+    for (; journal.size() > start; journal.pop_back()) {
+      const journal_entry& entry = journal.back();
+      if (entry.kind == edit_kind::added) {
+        if (auto* listed = interface_of(*entry.subject)) listed->pop_back();
+        topology::delist(*entry.subject);
+        nodes_.recycle(*entry.subject);
+      } else if (entry.kind == edit_kind::erased) {
+        if (auto* listed = interface_of(*entry.subject))
+          listed->insert(listed->begin() + entry.input, entry.subject);
+        topology::enlist(*entry.subject, entry.follower);
+      } else if (entry.kind == edit_kind::rewired) {
+        use_link* follower =
+            entry.follower != nullptr ? entry.follower->inputs[entry.follower_input] : nullptr;
+        topology::relink(*entry.subject->inputs[entry.input], entry.producer, entry.output, follower);
+      } else {
+        undo_steps_.back()();
+        undo_steps_.pop_back();
+      }
+    }
+  }
+
+ protected:
+  /// An erased node stays as it is until a compaction, unless it holds enough memory to be worth the visit.
+  void forget_journal() {
+    for (const journal_entry& entry : journal) {
+      if (entry.kind != edit_kind::erased) continue;
+      node_record& victim = *entry.subject;
+      const tensor* held = victim.kind->hash == constant_hash && !victim.outputs.empty()
+                               ? &victim.outputs[0].known.value
+                               : nullptr;
+      if (victim.has_bodies || (held != nullptr && *held && held->size() > most_tracked_elements))
+        nodes_.release(victim);
+    }
+    journal.clear();
+    undo_steps_.clear();
+  }
+
+ private:
+  body_record& new_body(node_record* parent, int depth) {
+    body_record& made = bodies_.emplace_back(body_record{.owner = this, .parent = parent, .depth = depth});
+    made.root = parent != nullptr ? parent->scope->root : &made;
+    return made;
+  }
+
+  const op_kind* kind_of(const op_id& op, const body_record& scope, bool open) {
+    const auto declared = scope.root->opsets.find(op.domain);
+    const int version = declared != scope.root->opsets.end() ? declared->second : 0;
+    const std::uint64_t hash = op.hash();
+    const std::uint64_t key = hash + (static_cast<std::uint64_t>(version) << 1U) + (open ? 1U : 0U);
+    for (auto [entry, end] = kinds_.equal_range(key); entry != end; ++entry) {
+      if (op_id{entry->second.domain, entry->second.name} == op) return &entry->second;
+    }
+    const op_description* known = ops->find(op);
+    const bool opaque =
+        open || !supports(op.domain, version) || (known != nullptr && version > 0 && version < known->since);
+    op_kind made{std::string(op.domain), std::string(op.name), version, kinds_.size(), opaque ? 0 : hash};
+    if (!opaque && known != nullptr) made.description = *known;
+    if (made.hash == constant_hash) made.description.traits = builtin_ops::constant::traits;
+    return &kinds_.emplace(key, std::move(made))->second;
+  }
+
+  /// Looks the op up again, after a change to the opsets or the attributes.
+  void resolve_kind(node_record& subject) {
+    const bool open = std::ranges::any_of(subject.attributes, [](const attribute& setting) {
+      return std::holds_alternative<attribute_reference>(setting.value);
+    });
+    assign(edit_kind::changed, &subject,
+           kind_of({subject.kind->domain, subject.kind->name}, *subject.scope, open),
+           [&subject]() -> auto& { return subject.kind; });
+  }
+
+  static std::vector<node_record*>* interface_of(const node_record& member) {
+    if (member.kind->hash == parameter_hash) return &member.scope->parameters;
+    return member.kind->hash == result_hash ? &member.scope->results : nullptr;
+  }
+
+  void erase_contents(body_record& scope) {
+    for_each_record(scope, [&](node_record& member) {
+      for (use_link* use : member.inputs) rewire(*use, nullptr, 0);
+    });
+    while (scope.last != nullptr) erase_node(*scope.last);
+  }
+
+  /// Whether the innermost transaction made `subject`, so that undoing it discards the node's other edits
+  /// too.
+  [[nodiscard]] bool is_new(const node_record& subject) const {
+    return open_transactions > 0 && subject.serial >= innermost_first_id;
+  }
+
+  void record(const journal_entry& entry) {
+    if (open_transactions > 0) {
+      journal.push_back(entry);
+    } else if (entry.kind != edit_kind::relabelled) {
+      facts_current = false;
+    }
+  }
+
+  template <class Undo>
+  void record(edit_kind kind, node_record* subject, Undo undo) {
+    if (open_transactions > 0) undo_steps_.emplace_back(std::move(undo));
+    record({.kind = kind, .subject = subject});
+  }
+
+  /// Sets a field that `locate` finds again when the edit is undone.
+  template <class T, class Locate>
+  void assign(edit_kind kind, node_record* subject, T value, Locate locate) {
+    T before = std::exchange(locate(), std::move(value));
+    if (subject != nullptr && is_new(*subject)) return;
+    record(kind, subject, [locate, before = std::move(before)] { locate() = before; });
+  }
+
+  void remember_attributes(node_record& subject) {
+    if (open_transactions == 0) {
+      facts_current = false;
+    } else if (!is_new(subject)) {
+      record(edit_kind::changed, &subject,
+             [&subject, before = subject.attributes]() mutable { subject.attributes.swap(before); });
+    }
+  }
+
+  topology nodes_;
+  std::deque<body_record> bodies_;
+  std::map<std::tuple<std::string_view, std::string_view, std::string_view>, body_record*> functions_by_id_;
+  /// By op, version, and whether a caller supplies attributes.
+  std::unordered_multimap<std::uint64_t, op_kind> kinds_;
+  std::pmr::monotonic_buffer_resource names_;
+  /// One for each `changed` or `relabelled` entry.
+  std::vector<std::function<void()>> undo_steps_;
+};
+
+}  // namespace regraft::detail

@@ -1,0 +1,107 @@
+// Checks each single rewrite on seeded inputs, and stops the run at the first that changes a result.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "regraft/debug/detail/region_check.hpp"
+#include "regraft/rewrite/observer.hpp"
+
+namespace regraft {
+
+/// It runs the graph once for each trial and keeps every value, so each rewritten region has real inputs. A
+/// wrong rewrite is an error that names the pass and the node; the graph then still holds that rewrite.
+class verifier : public observer {
+ public:
+  /// Without `recipes` it looks for small sizes at which the graph runs, and tries ordinary floats and tiny
+  /// ones, at which an epsilon matters.
+  explicit verifier(std::vector<input_recipe> recipes = {}) : given_(std::move(recipes)) {}
+
+  [[nodiscard]] std::size_t checked() const { return checked_; }
+  /// How many rewrites no trial could check, by reason.
+  [[nodiscard]] const std::map<std::string, std::size_t>& unchecked() const { return unchecked_; }
+
+  void started(const graph& whole) override {
+    graph_ = &whole;
+    run_trials();
+  }
+
+  /// A phase that lowers ops without evaluators leaves stand-ins where there can now be real values.
+  void entering(const pass_info& pass) override {
+    if (std::exchange(stage_, pass.stage) != pass.stage && has_stand_ins_) run_trials();
+  }
+
+  void rewrote(const rewrite_event& event) override {
+    std::string gap = no_trial_;
+    bool compared = false;
+    for (interpreter& values : trials_) {
+      const double tolerance = event.pass.changes_rounding ? 1e-4 : 1e-5;
+      const auto verdict = detail::region_check(values, event.made, tolerance).run(*graph_);
+      if (!verdict.fault.empty()) fail("rewrite ", event.number, " is wrong: ", verdict.fault);
+      compared = compared || verdict.gap.empty();
+      if (gap.empty()) gap = verdict.gap;
+    }
+    ++(compared ? checked_ : unchecked_[gap]);
+    has_stand_ins_ = has_stand_ins_ || !compared;
+  }
+
+ private:
+  void run_trials() {
+    trials_.clear();
+    has_stand_ins_ = false;
+    for (const input_recipe& recipe : given_) add_trial(recipe);
+    if (given_.empty()) find_trials();
+    if (!trials_.empty()) no_trial_.clear();
+  }
+
+  void find_trials() {
+    constexpr double tiny = 2e-3;
+    for (const std::int64_t size : {0, 4, 8, 16, 32, 64, 128, 256, 512, 1024}) {
+      input_recipe recipe = sized(size);
+      if (!add_trial(recipe)) continue;
+      recipe.seed = 2;
+      recipe.magnitude = tiny;
+      add_trial(recipe);
+      return;
+    }
+  }
+
+  /// Leading sizes are 2. The others are all `size` or, if that is 0, small and different.
+  [[nodiscard]] input_recipe sized(std::int64_t size) const {
+    input_recipe recipe{.default_size = size > 0 ? size : 3};
+    for (const node input : graph_->main().parameters()) {
+      if (const auto name = input.out().shape()[0].symbol_name()) recipe.sizes.emplace(*name, 2);
+    }
+    for (const node input : graph_->main().parameters()) {
+      for (const dim& extent : input.out().shape()) {
+        const auto name = extent.symbol_name();
+        if (name && size == 0) recipe.sizes.emplace(*name, 3 + (std::ssize(recipe.sizes) % 4));
+      }
+    }
+    return recipe;
+  }
+
+  /// A rewrite need hold only where the graph runs, so a run that fails is no trial.
+  bool add_trial(const input_recipe& recipe) {
+    interpreter values(interpreter::gaps::fill);
+    values.run(graph_->main(), make_inputs(*graph_, recipe));
+    const std::string failure = values.take_failure();
+    if (failure.empty()) trials_.push_back(std::move(values));
+    no_trial_ = message("no seeded input runs the model, so pin its sizes (", failure, ")");
+    return failure.empty();
+  }
+
+  std::vector<input_recipe> given_;
+  const graph* graph_ = nullptr;
+  std::vector<interpreter> trials_;
+  std::string no_trial_;
+  phase stage_ = phase::front;
+  bool has_stand_ins_ = false;
+  std::size_t checked_ = 0;
+  std::map<std::string, std::size_t> unchecked_;
+};
+
+}  // namespace regraft
