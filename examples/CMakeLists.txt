@@ -16,3 +16,7 @@ set_target_properties(regraft_command PROPERTIES OUTPUT_NAME regraft RUNTIME_OUT
 
 add_executable(custom_layer custom_layer/main.cpp)
 target_link_libraries(custom_layer PRIVATE regraft_stock)
+
+add_subdirectory(host)
+target_compile_options(host PRIVATE ${regraft_warnings})
+target_compile_options(host_optimizer PRIVATE ${regraft_warnings})

@@ -29,7 +29,9 @@ foreach(source IN LISTS sources)
   target_sources(${program} PRIVATE ${source})
 endforeach()
 
-# For checks/inferred_dims.py, and built only on request.
-add_executable(print_facts EXCLUDE_FROM_ALL checks/print_facts.cpp)
-target_link_libraries(print_facts PRIVATE test_support)
-target_precompile_headers(print_facts REUSE_FROM test_prelude)
+# For the scripts in checks/, and built only on request.
+foreach(program print_facts print_ops)
+  add_executable(${program} EXCLUDE_FROM_ALL checks/${program}.cpp)
+  target_link_libraries(${program} PRIVATE test_support)
+  target_precompile_headers(${program} REUSE_FROM test_prelude)
+endforeach()

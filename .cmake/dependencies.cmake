@@ -1,0 +1,19 @@
+# Gives a target what regraft's headers need. The build and the installed package both use it, since the
+# answers depend on the consumer's machine.
+function(regraft_add_dependencies target)
+  target_link_libraries(${target} INTERFACE $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:xtensor>)
+
+  # Only io/onnx and io/caffe need it, and it has no CMake package.
+  find_path(REGRAFT_PROTOZERO_DIR protozero/pbf_reader.hpp)
+  if(REGRAFT_PROTOZERO_DIR)
+    target_include_directories(${target} SYSTEM INTERFACE $<BUILD_INTERFACE:${REGRAFT_PROTOZERO_DIR}>)
+  endif()
+
+  # Clang 19 finds these versions' partial specializations ambiguous.
+  if(xtensor_VERSION VERSION_LESS 0.26
+     AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang"
+     AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19)
+    target_compile_options(${target} INTERFACE $<BUILD_INTERFACE:-fno-relaxed-template-template-args>
+                                               $<BUILD_INTERFACE:-Wno-deprecated>)
+  endif()
+endfunction()
