@@ -72,5 +72,21 @@ TEST_CASE("an impossible rearrangement is an error") {
              mentions("cannot concatenate"));
 }
 
+TEST_CASE("a large transpose is computed as it is streamed, ragged edges included") {
+  constexpr std::int64_t rows = 1021;
+  constexpr std::int64_t columns = 531;
+  std::vector<std::int32_t> counted(rows * columns);
+  std::iota(counted.begin(), counted.end(), 0);
+  const tensor flipped = transposed(make_tensor(counted).reshaped({1, rows, columns}), {0, 2, 1});
+  std::size_t pieces = 0;
+  flipped.stream([&](byte_span /*piece*/) { ++pieces; });
+  CHECK(pieces > 1);
+  CHECK_FALSE(flipped.storage()->is_at_hand());
+  for (std::int64_t index = 0; index < rows * columns; ++index)
+    counted[static_cast<std::size_t>(index)] =
+        static_cast<std::int32_t>((index % rows * columns) + (index / rows));
+  CHECK(flipped == make_tensor(counted).reshaped({1, columns, rows}));
+}
+
 }  // namespace
 }  // namespace regraft::test

@@ -141,5 +141,30 @@ TEST_CASE_METHOD(grown_chain, "each call of a function has its own shapes and at
   CHECK(to_string(call.out().shape()) == "[n + 7]");
 }
 
+TEST_CASE("random edits keep sources and readers in step, and producers first") {
+  std::mt19937 random(GENERATE(range(0U, 20U)));
+  graph whole(toy::ops());
+  whole.main().add<toy::sum>({toy::vector_input(whole.main(), "x")});
+  for (int step = 1; step <= 60; ++step) {
+    edit_at_random(whole.main(), random);
+    if (step % 20 != 0) continue;
+    const std::string before = snapshot(whole.main());
+    whole.compact();
+    REQUIRE(snapshot(whole.main()) == before);
+    std::unordered_map<out_port, std::vector<in_port>> readers;
+    for_each_node(whole, [&](node member) {
+      for (std::size_t index = 0; index < member.input_count(); ++index) {
+        if (!member.operand(index)) continue;
+        REQUIRE(readers.contains(member.operand(index)));
+        readers[member.operand(index)].push_back(member.in(index));
+      }
+      for (const out_port& output : member.outputs()) REQUIRE(readers.try_emplace(output).second);
+    });
+    for (const auto& [value, expected] : readers)
+      REQUIRE(std::ranges::is_permutation(value.destinations(), expected));
+    REQUIRE(whole.main().nodes().size() == whole.main().size());
+  }
+}
+
 }  // namespace
 }  // namespace regraft::test

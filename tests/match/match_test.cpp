@@ -1,5 +1,8 @@
 #include "regraft/match/match.hpp"
 
+#include <random>
+#include <set>
+
 #include "regraft/core/graph.hpp"
 #include "regraft/match/explanation.hpp"
 
@@ -114,6 +117,53 @@ TEST_CASE_METHOD(small_graph, "constant predicates look at every element, and a 
   CHECK_FALSE(match_at(constant_of(make_tensor(ints{2})), scalar_equal(2)));
   CHECK(match_at(constant_of(make_scalar(element_type::f16, 1.4142135)), all_near(std::sqrt(2))));
   CHECK_FALSE(match_at(constant_of(make_scalar(1.414F)), all_near(std::sqrt(2))));
+}
+
+/// Every assignment of `Add(Sub(a, b), Neg(c) or c)` with `c == a`, tried one by one.
+std::set<std::pair<std::uint32_t, std::uint32_t>> brute_force(node root,
+                                                              const std::vector<out_port>& values) {
+  const auto computes = [](const out_port& value, op_id op, const std::vector<out_port>& operands) {
+    return value.producer().op() == op && value.producer().operands() == operands;
+  };
+  std::set<std::pair<std::uint32_t, std::uint32_t>> found;
+  for (const out_port& a : values) {
+    for (const out_port& b : values) {
+      for (std::size_t side = 0; side < 2 && root.is<toy::add>(); ++side) {
+        const out_port other = root.operand(1 - side);
+        if (computes(root.operand(side), toy::sub::id, {a, b}) &&
+            (other == a || computes(other, toy::neg::id, {a})))
+          found.emplace(a.producer().id(), b.producer().id());
+      }
+    }
+  }
+  return found;
+}
+
+TEST_CASE("the matcher finds what a brute-force search finds") {
+  static constexpr auto wanted = op<toy::add>(op<toy::sub>("a"_c, "b"_c), optional_op<toy::neg>("a"_c));
+  std::mt19937 random(5);
+  std::size_t hits = 0;
+  for (int round = 0; round < 600; ++round) {
+    const small_graph made;
+    std::vector<out_port> values{made.x, made.y, made.negated};
+    const auto any = [&] { return values[random() % values.size()]; };
+    for (int step = 0; step < 6; ++step) {
+      const auto kind = random() % 5;
+      const node root = kind == 0  ? made.main.add<toy::neg>({any()})
+                        : kind < 3 ? made.main.add<toy::sub>({any(), any()})
+                                   : made.main.add<toy::add>({any(), any()});
+      std::set<std::pair<std::uint32_t, std::uint32_t>> found;
+      match<std::remove_const_t<decltype(wanted)>> m(root);
+      m.search(wanted, [&] {
+        found.emplace(m["a"_c].producer().id(), m["b"_c].producer().id());
+        return false;
+      });
+      REQUIRE(found == brute_force(root, values));
+      hits += found.size();
+      values.push_back(root.out());
+    }
+  }
+  CHECK(hits > 50);
 }
 
 }  // namespace

@@ -58,12 +58,17 @@ class interpreter {
   }
   void set(const out_port& value, tensor held) { values_[value] = std::move(held); }
 
-  /// Why the node's own outputs are null or stand-ins although it had its inputs; empty if they are not.
+  /// Why the node's outputs are null or stand-ins; empty if they are not, or if it has not run.
   [[nodiscard]] std::string gap_at(node subject) const {
     const auto found = gaps_.find(subject);
     return found != gaps_.end() ? found->second : std::string();
   }
   void set_gap(node subject, std::string reason) { gaps_[subject] = std::move(reason); }
+
+  [[nodiscard]] std::string why_null(const out_port& value) const {
+    const std::string gap = gap_at(value.producer());
+    return gap.empty() ? "the run does not reach it" : gap;
+  }
 
   /// The first node that rejected its inputs, with the cause; empty if none has since the last call.
   std::string take_failure() { return std::exchange(failure_, {}); }
@@ -77,7 +82,9 @@ class interpreter {
     tensors inputs;
     for (const out_port& operand : subject.operands()) {
       inputs.push_back((*this)[operand]);
-      if (operand && !inputs.back()) return {};
+      if (!operand || inputs.back()) continue;
+      set_gap(subject, why_null(operand));
+      return {};
     }
     if (subject.is<onnx_ops::if_>() && inputs.size() == 1) return run_if(subject, inputs[0]);
     if (subject.is<onnx_ops::loop>() && inputs.size() >= 2) return run_loop(subject, std::move(inputs));
@@ -168,6 +175,7 @@ class interpreter {
     if (description.infer != nullptr) description.infer(inferred);
     if (const auto& cause = inferred.contradicted()) {
       if (failure_.empty()) failure_ = message(subject, ": ", *cause);
+      set_gap(subject, "it lies in a branch that fails on these inputs");
       return {};
     }
     set_gap(subject, message(subject.op(), description.evaluate == nullptr ? " has no evaluator"

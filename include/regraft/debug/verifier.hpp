@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -59,8 +60,7 @@ class verifier : public observer {
 
   void find_trials() {
     constexpr double tiny = 2e-3;
-    for (const std::int64_t size : {0, 4, 8, 16, 32, 64, 128, 256, 512, 1024}) {
-      input_recipe recipe = sized(size);
+    for (input_recipe& recipe : candidate_sizes()) {
       if (!add_trial(recipe)) continue;
       recipe.seed = 2;
       recipe.magnitude = tiny;
@@ -69,19 +69,34 @@ class verifier : public observer {
     }
   }
 
-  /// Leading sizes are 2. The others are all `size` or, if that is 0, small and different.
-  [[nodiscard]] input_recipe sized(std::int64_t size) const {
-    input_recipe recipe{.default_size = size > 0 ? size : 3};
+  /// Leading sizes are 2. The others go through combinations of small numbers, since one may have to be the
+  /// sum of two, and then through powers of 2, since an image may have to be large.
+  [[nodiscard]] std::vector<input_recipe> candidate_sizes() const {
+    constexpr std::array<std::int64_t, 3> small{3, 5, 2};
+    constexpr std::size_t most_combinations = 81;
+    input_recipe leading;
+    std::set<std::string_view> others;
     for (const node input : graph_->main().parameters()) {
-      if (const auto name = input.out().shape()[0].symbol_name()) recipe.sizes.emplace(*name, 2);
+      if (const auto name = input.out().shape()[0].symbol_name()) leading.sizes.emplace(*name, 2);
+      for (const dim& size : input.out().shape()) others.insert(size.symbol_name().value_or(""));
     }
-    for (const node input : graph_->main().parameters()) {
-      for (const dim& extent : input.out().shape()) {
-        const auto name = extent.symbol_name();
-        if (name && size == 0) recipe.sizes.emplace(*name, 3 + (std::ssize(recipe.sizes) % 4));
+    std::erase_if(others,
+                  [&](std::string_view name) { return name.empty() || leading.sizes.contains(name); });
+
+    std::vector<input_recipe> recipes;
+    for (std::size_t combination = 0; combination < most_combinations; ++combination) {
+      input_recipe recipe = leading;
+      std::size_t digits = combination;
+      for (const std::string_view name : others) {
+        recipe.sizes.emplace(name,
+                             small[(digits + recipe.sizes.size() - leading.sizes.size()) % small.size()]);
+        digits /= small.size();
       }
+      if (digits == 0) recipes.push_back(std::move(recipe));
     }
-    return recipe;
+    for (leading.default_size = 4; leading.default_size <= 1024; leading.default_size *= 2)
+      recipes.push_back(leading);
+    return recipes;
   }
 
   /// A rewrite need hold only where the graph runs, so a run that fails is no trial.

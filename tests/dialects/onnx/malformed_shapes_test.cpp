@@ -4,6 +4,7 @@
 #include <random>
 #include <vector>
 
+#include "regraft/core/graph.hpp"
 #include "regraft/core/inference.hpp"
 #include "regraft/dialects/onnx/ops.hpp"
 

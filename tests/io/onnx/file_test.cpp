@@ -1,5 +1,4 @@
 #include <filesystem>
-#include <random>
 #include <set>
 #include <string>
 
@@ -9,6 +8,7 @@
 #include "support/check.hpp"
 #include "support/dialects.hpp"
 #include "support/onnx_text.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace regraft::test {
 namespace {
@@ -16,28 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 using names = std::set<std::string>;
 
-struct scratch_folder {
-  fs::path root = fs::temp_directory_path() / message("regraft größe ", std::random_device()());
-
-  scratch_folder() { fs::create_directory(root); }
-  scratch_folder(const scratch_folder&) = delete;
-  scratch_folder& operator=(const scratch_folder&) = delete;
-  ~scratch_folder() { fs::remove_all(root); }
-
-  void put(const fs::path& name, std::string_view contents) const {
-    fs::create_directories((root / name).parent_path());
-    detail::output_file file(root / name);
-    file.write(contents);
-    file.commit();
-  }
-
-  [[nodiscard]] names listing() const {
-    names found;
-    for (const fs::directory_entry& entry : fs::directory_iterator(root))
-      found.insert(entry.path().filename().string());
-    return found;
-  }
-
+struct onnx_files : scratch_folder {
   [[nodiscard]] graph read(const fs::path& name) const { return read_onnx(root / name, stock_dialect()); }
   [[nodiscard]] std::string refusal(const fs::path& name) const {
     return error_of([&] { static_cast<void>(read(name)); });
@@ -59,7 +38,7 @@ std::string with_external(const std::string& entries) {
   return "<ir_version: 10> g () => (w) <uint8[2] w = [" + entries + "]> {}";
 }
 
-TEST_CASE_METHOD(scratch_folder, "the extension picks the syntax, whatever its case") {
+TEST_CASE_METHOD(onnx_files, "the extension picks the syntax, whatever its case") {
   const graph whole = parse("g (float[2] x) => (y) { y = Relu (x) }");
   write_onnx(whole, root / "a.ONNXTXT");
   write_onnx(whole, root / "a.Onnx");
@@ -69,7 +48,7 @@ TEST_CASE_METHOD(scratch_folder, "the extension picks the syntax, whatever its c
   CHECK(print(read("a.Onnx")) == print(whole));
 }
 
-TEST_CASE_METHOD(scratch_folder, "a file that holds no model is named, with the cause") {
+TEST_CASE_METHOD(onnx_files, "a file that holds no model is named, with the cause") {
   put("empty.onnx", "");
   put("pointer.onnx", "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n");
   put("empty.onnxtxt", "# nothing\n");
@@ -82,7 +61,7 @@ TEST_CASE_METHOD(scratch_folder, "a file that holds no model is named, with the 
   CHECK_THAT(refusal("."), mentions("cannot read the file"));
 }
 
-TEST_CASE_METHOD(scratch_folder, "external data is found within the model's folder alone") {
+TEST_CASE_METHOD(onnx_files, "external data is found within the model's folder alone") {
   put("outside.bin", "abcd");
   put("model/sub/w.bin", "abcd");
   put("model/good.onnxtxt", with_external(R"("location": "./sub/w.bin", "offset": "1", "length": "2")"));
@@ -106,7 +85,7 @@ TEST_CASE_METHOD(scratch_folder, "external data is found within the model's fold
   CHECK_THAT(error_of([] { parse(with_external(R"("location": "w.bin")")); }), mentions("read from a file"));
 }
 
-TEST_CASE_METHOD(scratch_folder, "a cache of symbolic links loads, and is not written through") {
+TEST_CASE_METHOD(onnx_files, "a cache of symbolic links loads, and is not written through") {
   put("blobs/1", with_external(R"("location": "w.bin")"));
   put("blobs/2", "ab");
   fs::create_directory(root / "snapshot");
@@ -117,7 +96,7 @@ TEST_CASE_METHOD(scratch_folder, "a cache of symbolic links loads, and is not wr
   CHECK(detail::mapped_file(root / "blobs/1").text() == with_external(R"("location": "w.bin")"));
 }
 
-TEST_CASE_METHOD(scratch_folder, "a source with external data gives an output with its own") {
+TEST_CASE_METHOD(onnx_files, "a source with external data gives an output with its own") {
   std::uint64_t reported = 0;
   const auto progress = [&](std::uint64_t done, std::uint64_t total) { reported = done == total ? done : 0; };
   write_onnx(returning(filled(1)), root / "a.onnx", {.external_data = true, .progress = progress});
@@ -128,7 +107,7 @@ TEST_CASE_METHOD(scratch_folder, "a source with external data gives an output wi
   CHECK(weights_in("b.onnx") == filled(1));
 }
 
-TEST_CASE_METHOD(scratch_folder, "a model may be written over its own source") {
+TEST_CASE_METHOD(onnx_files, "a model may be written over its own source") {
   const bool external = GENERATE(false, true);
   write_onnx(returning(filled(1)), root / "a.onnx", {.external_data = external});
   const names before = listing();
@@ -143,7 +122,7 @@ TEST_CASE_METHOD(scratch_folder, "a model may be written over its own source") {
   CHECK(read("a.onnx").main().results().back().operand(0).value() == filled(1));
 }
 
-TEST_CASE_METHOD(scratch_folder, "a source that was renamed keeps its data file") {
+TEST_CASE_METHOD(onnx_files, "a source that was renamed keeps its data file") {
   write_onnx(returning(filled(1)), root / "a.onnx", {.external_data = true});
   fs::rename(root / "a.onnx", root / "original.onnx");
   const graph whole = read("original.onnx");
@@ -153,7 +132,7 @@ TEST_CASE_METHOD(scratch_folder, "a source that was renamed keeps its data file"
   CHECK(weights_in("a.onnx") == filled(2));
 }
 
-TEST_CASE_METHOD(scratch_folder, "a write that fails leaves the earlier output and nothing else") {
+TEST_CASE_METHOD(onnx_files, "a write that fails leaves the earlier output and nothing else") {
   const bool external = GENERATE(false, true);
   write_onnx(returning(filled(1)), root / "a.onnx", {.external_data = external});
   const names before = listing();
@@ -167,7 +146,7 @@ TEST_CASE_METHOD(scratch_folder, "a write that fails leaves the earlier output a
   CHECK(weights_in("a.onnx") == filled(1));
 }
 
-TEST_CASE_METHOD(scratch_folder, "weights beyond 4 GB are borrowed, and never put in one message") {
+TEST_CASE_METHOD(onnx_files, "weights beyond 4 GB are borrowed, and never put in one message") {
   put("w.bin", "");
   fs::resize_file(root / "w.bin", 5'000'000'002);
   put("a.onnxtxt",

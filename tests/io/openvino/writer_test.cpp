@@ -1,6 +1,4 @@
 #include <filesystem>
-#include <fstream>
-#include <random>
 #include <sstream>
 #include <string>
 
@@ -8,6 +6,7 @@
 
 #include "support/check.hpp"
 #include "support/onnx_text.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace regraft::test {
 namespace {
@@ -32,24 +31,11 @@ graph blank(std::string_view input = "float[2] x") {
 }
 out_port input_of(const graph& whole) { return whole.main().parameters().front().out(); }
 
-struct ir_files {
-  fs::path root = fs::temp_directory_path() / message("regraft größe ", std::random_device()());
-
-  ir_files() { fs::create_directory(root); }
-  ir_files(const ir_files&) = delete;
-  ir_files& operator=(const ir_files&) = delete;
-  ~ir_files() { fs::remove_all(root); }
-
-  [[nodiscard]] std::string contents(const char* name) const {
-    std::ostringstream text;
-    text << std::ifstream(root / name, std::ios::binary).rdbuf();
-    return text.str();
-  }
-
+struct ir_files : scratch_folder {
   /// The root element, as an XML parser reads it back.
   [[nodiscard]] ptree written(const graph& whole, const openvino_options& options = {}) const {
     write_openvino(whole, root / "m.xml", options);
-    std::istringstream text(contents("m.xml"));
+    std::istringstream text(text_of("m.xml"));
     ptree document;
     read_xml(text, document);
     return document.get_child("net");
@@ -131,7 +117,7 @@ TEST_CASE_METHOD(ir_files, "equal constants are stored once, and each is aligned
   CHECK(each(layers, "data", "offset") == strings{"0", "4", "404", "4"});
   CHECK(each(layers, "data", "size") == strings{"1", "400", "400", "400"});
   CHECK(each(layers, "data", "shape") == strings{"2", "", "100", "100", "10,10"});
-  const std::string weights = contents("m.bin");
+  const std::string weights = text_of("m.bin");
   REQUIRE(weights.size() == 804);
   CHECK(weights.substr(404) == detail::as_text(make_tensor(nearly).bytes()));
 }

@@ -1,3 +1,6 @@
+#include <numeric>
+
+#include "regraft/passes/middle/detail/weights.hpp"
 #include "regraft/testing/detail/catch2.hpp"
 
 #include "support/simplify.hpp"
@@ -137,6 +140,23 @@ TEST_CASE("reciprocal_to_div divides instead") {
   CHECK(simplify(passes, R"(
       g (float[N,3] x, float[3] z) => (float[] y) { r = Reciprocal(z)  m = Mul(r, x)  y = Floor(m) })") ==
         "Reciprocal Mul Floor");
+}
+
+TEST_CASE("a large weight is scaled as it is streamed, along any one axis") {
+  const ints extents{3, 350, 251};
+  floats values(std::size_t{3} * 350 * 251);
+  std::iota(values.begin(), values.end(), 0.5F);
+  const tensor weight = make_tensor(values).reshaped(extents);
+  for (const ints& sizes : {ints{}, ints{3, 1, 1}, ints{350, 1}, ints{251}, ints{3, 1, 251}}) {
+    std::vector<double> factors(static_cast<std::size_t>(checked_product(sizes).value_or(0)));
+    std::iota(factors.begin(), factors.end(), 0.1);
+    const tensor factor = make_tensor(factors).reshaped(sizes);
+    const tensor product = detail::combined(weight, detail::combination::product, factor);
+    CHECK_FALSE(product.storage()->is_at_hand());
+    CHECK(product ==
+          tensor::owning(element_type::f32, extents,
+                         detail::combined_bytes(weight, detail::combination::product, factor, extents)));
+  }
 }
 
 }  // namespace

@@ -195,5 +195,58 @@ TEST_CASE("remove_expand_before_broadcast needs the other operand to supply the 
         "Shape Expand Sub");
 }
 
+TEST_CASE("fuse_reshape_into_gather needs a reshape of the gathered axis alone") {
+  constexpr const char* passes = "fuse_reshape_into_gather";
+  CHECK(simplify(passes, R"(
+      g (float[N,5,3] x) => (float[] y) <int64[4] i = {4, 0, 1, 1}, int64[4] s = {0, 2, 2, 3}> {
+        p = Gather<axis=1>(x, i)  y = Reshape(p, s) })") == "Gather");
+  CHECK(simplify(passes, R"(
+      g (float[N,5,3] x) => (float[] y) <int64[4] i = {4, 0, 1, 1}, int64[3] s = {0, 2, 6}> {
+        p = Gather<axis=1>(x, i)  y = Reshape(p, s) })") == "Gather Reshape");
+}
+
+TEST_CASE("fuse_reshape_into_reduction needs a reshape that restores or drops the reduced axes") {
+  constexpr const char* passes = "fuse_reshape_into_reduction";
+  CHECK(simplify(passes, R"(
+      g (float[N,3,4] x) => (float[] y) <int64[1] a = {1}> {
+        r = ReduceSum<keepdims=0>(x, a)  y = Unsqueeze(r, a) })") == "ReduceSum");
+  CHECK(simplify(passes, R"(
+      g (float[N,3,4] x) => (float[] y) <int64[1] a = {1}, int64[1] b = {2}> {
+        r = ReduceSum<keepdims=0>(x, a)  y = Unsqueeze(r, b) })") == "ReduceSum Unsqueeze");
+}
+
+TEST_CASE("hoist_reshapes_over_split needs parts with the same inner sizes") {
+  constexpr const char* passes = "hoist_reshapes_over_split";
+  CHECK(simplify(passes, R"(
+      g (float[N,12] x) => (float[] y) <int64[3] s = {0, 2, 3}> {
+        a, b = Split<axis=1>(x)  p = Reshape(a, s)  q = Reshape(b, s)  y = Sub(p, q) })") ==
+        "Reshape Split Sub");
+  CHECK(simplify(passes, R"(
+      g (float[N,12] x) => (float[] y) <int64[3] s = {0, 2, 3}, int64[3] t = {0, 3, 2}> {
+        a, b = Split<axis=1>(x)  p = Reshape(a, s)  q = Reshape(b, t)  y = MatMul(p, q) })") ==
+        "Split Reshape Reshape MatMul");
+}
+
+TEST_CASE("keep_sizes_in_lists needs every scalar to end in a list") {
+  constexpr const char* passes = "keep_sizes_in_lists";
+  CHECK(simplify(passes, R"(
+      g (float[N,M] x) => (int64[] y) <int64 i = {1}, int64 k = {3}, int64[1] a = {0}> {
+        s = Shape(x)  m = Gather(s, i)  d = Sub(m, k)  y = Unsqueeze(d, a) })") == "Shape Gather Sub");
+  CHECK(simplify(passes, R"(
+      g (float[N,M] x) => (int64[] y, int64[] z) <int64 i = {1}, int64[1] a = {0}> {
+        s = Shape(x)  m = Gather(s, i)  y = Unsqueeze(m, a)  z = Range(i, m, i) })") ==
+        "Shape Gather Unsqueeze Range");
+}
+
+TEST_CASE("repeats_to_gather needs each entry repeated in its place") {
+  constexpr const char* passes = "repeats_to_gather";
+  CHECK(simplify(passes, R"(
+      g (float[N,2,16] x) => (float[] y) <int64[1] a = {2}, int64[4] e = {1, 1, 3, 1}, int64[3] s = {0, 6, 16}> {
+        u = Unsqueeze(x, a)  r = Expand(u, e)  y = Reshape(r, s) })") == "Gather");
+  CHECK(simplify(passes, R"(
+      g (float[N,2,16] x) => (float[] y) <int64[1] a = {1}, int64[4] e = {1, 3, 1, 1}, int64[3] s = {0, 6, 16}> {
+        u = Unsqueeze(x, a)  r = Expand(u, e)  y = Reshape(r, s) })") == "Unsqueeze Expand Reshape");
+}
+
 }  // namespace
 }  // namespace regraft::test

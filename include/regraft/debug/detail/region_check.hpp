@@ -116,15 +116,15 @@ class region_check {
 
   void compute(node member) {
     values_->compute(member);
-    note_gap_at(member);
     std::string failure = values_->take_failure();
+    if (failure.empty() && rejection_.empty()) note_gap_at(member);
     if (rejection_.empty()) rejection_ = std::move(failure);
   }
 
   /// Beyond the nodes that the rewrite touched nothing is forgiven, lest a difference fade on its way out.
   bool differ(const tensor& expected, const tensor& found, const out_port& place, bool touched) {
     if (!expected || (!found && rejection_.empty())) {
-      if (verdict_.gap.empty()) verdict_.gap = "the run does not reach it";
+      if (verdict_.gap.empty()) verdict_.gap = values_->why_null(place);
       return false;
     }
     const double tolerance = !touched                             ? 0
