@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Print ONNX Runtime's inference time after regraft, as a share of the time before.
 
-Both models run in turn on one thread, and the median ratio of that thread's CPU times counts. The first column
-is with the runtime's own graph optimizations, as it is deployed; the second is without them. Arguments that
-this script does not know go to regraft, so `--baseline` with `--enable PASS` measures one pass.
+Both models run in turn on one thread, and the median ratio of that thread's CPU times counts. The first
+column is with the runtime's own graph optimizations, as it is deployed; the second is without them. Arguments
+that this script does not know go to regraft, so `--baseline` with `--enable PASS` measures one pass.
 """
 
 import argparse

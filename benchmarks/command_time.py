@@ -1,0 +1,78 @@
+"""Time the whole command beside the peers, on the models with over 500 nodes.
+
+    command_time.py TOOL CORPUS RESULTS
+
+regraft is timed as a process, from start to exit. A peer is timed inside a process that has already run it
+once, from reading the file to writing it. Each figure is the least of its runs.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import onnx
+from corpus import cases, load_judge
+from peers import PEERS
+
+
+def least_milliseconds(work: Callable[[], object]) -> float:
+    """After one run to warm up: up to 20 runs, for as long as they take under two seconds."""
+    work()
+    spent: list[float] = []
+    while len(spent) < 20 and sum(spent) < 2:
+        start = time.perf_counter()
+        work()
+        spent.append(time.perf_counter() - start)
+    return 1000 * min(spent)
+
+
+def time_peer(peer: str, model: Path, result: Path) -> float:
+    with open(os.devnull, "w", encoding="utf-8") as nowhere:
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(nowhere.fileno(), stream.fileno())
+    return least_milliseconds(lambda: PEERS[peer](str(model), str(result)))
+
+
+def time_peer_apart(peer: str, model: Path, result: Path) -> float | None:
+    try:
+        with ProcessPoolExecutor(1) as worker:
+            return worker.submit(time_peer, peer, model, result).result()
+    except Exception:  # A peer may fail in any way, or crash.
+        return None
+
+
+def time_tool(tool: str, model: Path, result: Path) -> float:
+    command = [tool, str(model), "-o", str(result)]
+    return least_milliseconds(lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True))
+
+
+def main(tool: str, corpus: Path, results: Path) -> None:
+    check = load_judge(corpus)
+    print("| Model | Nodes | regraft |", " | ".join(PEERS), "| Speed-up |")
+    print("|---|" + "--:|" * (3 + len(PEERS)))
+    rows = {}
+    for model, _ in cases(corpus):
+        nodes = check.op_counts(onnx.load(model)).total()
+        if nodes <= 500:
+            continue
+        with tempfile.TemporaryDirectory() as scratch:
+            ours = time_tool(tool, model, Path(scratch, "out.onnx"))
+            theirs = [time_peer_apart(peer, model, Path(scratch, "out.onnx")) for peer in PEERS]
+        best = min(spent for spent in theirs if spent)
+        cells = " | ".join(f"{spent:,.0f} ms" if spent else "fails" for spent in theirs)
+        print(f"| {model.stem} | {nodes:,} | {ours:.1f} ms | {cells} | {best / ours:.1f}× |", flush=True)
+        rows[model.stem] = (ours, best)
+    (results / "command.json").write_text(json.dumps(rows), encoding="utf-8")
+    mean = statistics.geometric_mean(best / ours for ours, best in rows.values())
+    print(f"speed-up over the fastest peer: {mean:.1f} (geometric mean)")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))

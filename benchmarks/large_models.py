@@ -1,0 +1,46 @@
+"""Time the command on large models beside cp, and take its peak memory: large_models.py TOOL FOLDER RESULTS
+
+The two take turns, with the source in the page cache and a fresh output each time. Medians of five count.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+
+def measure(command: list[str | Path], scratch: Path) -> tuple[float, int]:
+    """Milliseconds, and the peak resident bytes, which include mapped pages."""
+    os.sync()
+    timed = ["/usr/bin/time", "--format=%M", *command]
+    start = time.perf_counter()
+    done = subprocess.run(timed, capture_output=True, text=True, check=True)
+    spent = time.perf_counter() - start
+    for file in scratch.iterdir():
+        file.unlink()
+    return 1000 * spent, 1024 * int(done.stderr)
+
+
+def main(tool: str, folder: Path, results: Path) -> None:
+    print("| Model | Size | regraft | cp | Ratio | Peak memory | Share |\n|---|--:|--:|--:|--:|--:|--:|")
+    rows = {}
+    for model in sorted(folder.glob("*.onnx")):
+        files = list(folder.glob(f"{model.name}*"))
+        with tempfile.TemporaryDirectory(dir=folder) as name:
+            scratch = Path(name)
+            convert: list[str | Path] = [tool, model, "-o", scratch / model.name]
+            turns = [(measure(convert, scratch), measure(["cp", *files, name], scratch)) for _ in range(6)]
+        ours, copy = (statistics.median(turn[side][0] for turn in turns[1:]) for side in (0, 1))
+        size, peak = sum(file.stat().st_size for file in files), max(turn[0][1] for turn in turns)
+        times = f"{ours / 1000:.2f} s | {copy / 1000:.2f} s | {ours / copy:.1f}×"
+        print(f"| {model.stem} | {size / 1e6:,.0f} MB | {times} | {peak / 1e6:.0f} MB | {peak / size:.0%} |")
+        rows[model.stem] = (ours, copy)
+    (results / "large.json").write_text(json.dumps(rows), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))

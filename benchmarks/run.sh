@@ -1,0 +1,65 @@
+#!/usr/bin/env bash
+# benchmarks/run.sh [PART...] runs these parts, by default all of them. docs/performance.md has the method.
+#
+#   engine     the ladder beside MLIR's greedy driver
+#   scaling    idle passes, and ten times the nodes
+#   command    the whole command beside the Python optimizers
+#   large      time and memory on large models, beside cp
+#   chart      the picture of the three comparisons above
+#   compile    the time that one pass takes to compile
+#   nodes      the nodes left, beside the Python optimizers
+#   inference  ONNX Runtime's time after, over its time before
+#   published  three published models, on real inputs
+#
+# REGRAFT_CORPUS names the folder that holds models/ and tools/. engine, scaling and compile need none.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source .ci/packages.sh
+corpus=${REGRAFT_CORPUS:-../shared}
+results=build/benchmark/results
+tool=build/benchmark/regraft
+
+build() {
+  require_packages "${build_packages[@]}" "${command_packages[@]}" libbenchmark-dev libmlir-19-dev llvm-19-dev python3 time
+  cmake --preset benchmark --log-level=WARNING >/dev/null
+  cmake --build --preset benchmark -j "$(nproc)" --target "$1" >&2
+  mkdir -p $results
+}
+
+with_peers() {
+  build regraft_command
+  require_python .ci/requirements.txt benchmarks/requirements.txt
+  python "$@"
+}
+
+export_large_models() {
+  [[ -f build/large/llama_600m.json ]] && return
+  python3 -m venv build/export_venv
+  build/export_venv/bin/pip install --quiet --no-compile -r benchmarks/export_requirements.txt
+  build/export_venv/bin/python "$corpus/tools/export.py" build/large --full bert_base llama_600m >&2
+}
+
+(($#)) || set -- engine scaling command large chart compile nodes inference published
+for part in "$@"; do
+  case $part in
+    engine | scaling)
+      build engine_benchmark
+      python3 benchmarks/engine.py "$part" build/benchmark/benchmarks/engine_benchmark $results
+      ;;
+    command) with_peers benchmarks/command_time.py $tool "$corpus/models" $results ;;
+    large)
+      build regraft_command
+      export_large_models
+      python3 benchmarks/large_models.py $tool build/large $results
+      ;;
+    chart) with_peers benchmarks/chart.py $results docs/images/speed.png ;;
+    compile)
+      require_packages "${build_packages[@]}" python3
+      python3 benchmarks/compile_time.py
+      ;;
+    nodes) with_peers benchmarks/node_counts.py --tool $tool "$corpus/models" ;;
+    inference) with_peers benchmarks/inference_time.py --tool $tool "$corpus/models" ;;
+    published) with_peers benchmarks/published_models.py $tool ;;
+    *) echo "there is no part called '$part'" >&2 && exit 2 ;;
+  esac
+done
