@@ -173,6 +173,10 @@ class interpreter {
     }
     inference inferred(subject, present);
     if (description.infer != nullptr) description.infer(inferred);
+    // As where a window is larger than its image.
+    const shape& sizes = inferred.output().shape;
+    if (description.evaluate != nullptr && sizes.has_rank() && !sizes.is_static())
+      inferred.contradiction("its result has no defined size");
     if (const auto& cause = inferred.contradicted()) {
       if (failure_.empty()) failure_ = message(subject, ": ", *cause);
       set_gap(subject, "it lies in a branch that fails on these inputs");
