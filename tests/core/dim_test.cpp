@@ -73,7 +73,7 @@ sample random_sample(std::mt19937& random, const ints& binding, int depth) {
     const auto number = static_cast<std::int64_t>(random() % 9) - 2;
     return {number, number};
   }
-  const sample a = random_sample(random, binding, depth - 1);
+  sample a = random_sample(random, binding, depth - 1);
   const sample b = random_sample(random, binding, static_cast<int>(random() % static_cast<unsigned>(depth)));
   if (!a.value || !b.value) return {};
   const std::int64_t x = *a.value;

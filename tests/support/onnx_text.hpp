@@ -17,4 +17,7 @@ std::string print(const graph& whole);
 /// The main body's operations in order, with nested bodies in braces: `Relu Add If{Neg}{Identity}`.
 std::string operations(const graph& whole);
 
+/// The node that gives the first output.
+inline node last_op(const graph& whole) { return whole.main().results().front().operand(0).producer(); }
+
 }  // namespace regraft::test

@@ -29,7 +29,7 @@ inline value_type tensor_type(element_type element, shape sizes = {}) {
 }
 
 inline std::string to_string(const value_type& type) {
-  const std::string inner = message(type.element, type.shape);
+  std::string inner = message(type.element, type.shape);
   switch (type.kind) {
     case value_kind::tensor: return inner;
     case value_kind::sequence: return message("sequence of ", inner);

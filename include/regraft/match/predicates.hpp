@@ -35,7 +35,7 @@ constexpr predicate<Describe, Test> make_predicate(Describe description, Test te
 template <class Test>
 bool all_elements(const tensor& value, const Test& test) {
   if (!value || !is_computable(value.element())) return false;
-  const auto block = static_cast<std::size_t>(32 * bit_width(value.element()));
+  const auto block = 32 * static_cast<std::size_t>(bit_width(value.element()));
   for (byte_span rest = value.bytes(); !rest.empty(); rest = rest.subspan(std::min(block, rest.size()))) {
     if (!std::ranges::all_of(
             decode_elements<double>(value.element(), rest.first(std::min(block, rest.size()))), test))

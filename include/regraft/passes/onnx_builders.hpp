@@ -31,11 +31,11 @@ inline ints inverse_permutation(const std::vector<std::size_t>& order) {
 
 /// `Op` is Squeeze, Unsqueeze or a Reduce op.
 template <op_type Op, class... Settings>
-out_port make_with_axes(rewriter& rw, const out_port& data, const ints& axes, Settings... settings) {
+out_port make_with_axes(rewriter& rw, const out_port& data, const ints& axes, const Settings&... settings) {
   constexpr bool moved_early =
       boost::mp11::mp_contains<list<onnx_ops::squeeze, onnx_ops::unsqueeze, onnx_ops::reduce_sum>, Op>::value;
-  if (rw.scope().opset() >= (moved_early ? 13 : 18)) return rw.make<Op>(data, axes, std::move(settings)...);
-  return rw.make<Op>(data, Op::axes = axes, std::move(settings)...);
+  if (rw.scope().opset() >= (moved_early ? 13 : 18)) return rw.make<Op>(data, axes, settings...);
+  return rw.make<Op>(data, Op::axes = axes, settings...);
 }
 
 /// With steps of 1.

@@ -8,7 +8,7 @@
 namespace regraft::test {
 namespace {
 
-struct example {
+struct shape_example {
   std::string inputs;
   std::string nodes;
   /// The facts of `y`, with `?` for a fresh symbol; or a part of the error.
@@ -17,7 +17,7 @@ struct example {
 };
 
 /// The nodes may use these constants. The input `unused` keeps any symbol from being the batch size.
-graph model_of(const example& given) {
+graph model_of(const shape_example& given) {
   return parse(message("g (float[1] unused, ", given.inputs, R"() => (y) <
       int64[1] c0 = {0}, int64[1] c1 = {1}, int64[1] c2 = {2}, int64[1] c3 = {3}, int64[1] m1 = {-1},
       int64[1] m2 = {-2}, int64[1] top = {9223372036854775807}, int64[1] bottom = {-9223372036854775807},
@@ -27,8 +27,8 @@ graph model_of(const example& given) {
                given.opset);
 }
 
-void check_facts(const std::vector<example>& examples) {
-  for (const example& given : examples) {
+void check_facts(const std::vector<shape_example>& examples) {
+  for (const shape_example& given : examples) {
     INFO(given.inputs << ": " << given.nodes);
     std::string text = to_string(model_of(given).main().results().front().operand(0).known());
     for (auto mark = text.find('?'); mark != std::string::npos; mark = text.find('?', mark + 1))
@@ -127,7 +127,7 @@ TEST_CASE("shapes follow windows and layers, except where runtimes disagree") {
 
 TEST_CASE("small integer tensors carry symbolic elements") {
   const auto after_shape = [](const char* nodes, const char* expected) {
-    return example{"float[n,m,6] x", message("s = Shape(x) ", nodes), expected};
+    return shape_example{"float[n,m,6] x", message("s = Shape(x) ", nodes), expected};
   };
   check_facts({
       after_shape("y = Gather(s, m2)", "i64[1] [m]"),
@@ -188,7 +188,7 @@ TEST_CASE("shapes pass through bodies, sequences and optionals") {
 }
 
 TEST_CASE("a contradiction names the node, the cause and the shapes") {
-  const std::vector<example> examples{
+  const std::vector<shape_example> examples{
       {"float[2] a, float[3] b", "y = Add(a, b)",
        "Add 'y': the sizes to broadcast differ: 2 and 3; its inputs are [2], [3]"},
       {"float[2] a", "y = Add(a, c1)", "the element types differ: f32 and i64"},
@@ -202,7 +202,7 @@ TEST_CASE("a contradiction names the node, the cause and the shapes") {
       {"float[5,2] a", "y = Transpose<perm=[0, 0]>(a)", "is no permutation"},
       {"float[5] a", "y = ConstantOfShape(m2)", "the output would have the shape [-2]"},
   };
-  for (const example& given : examples)
+  for (const shape_example& given : examples)
     CHECK_THAT(error_of([&] { model_of(given); }), mentions(given.expected));
 }
 

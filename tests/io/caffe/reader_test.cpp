@@ -15,7 +15,7 @@ namespace {
 
 using detail::wire_message;
 
-const std::string image = caffe_input("x", {1, 2, 4, 4});
+const std::string small_image = caffe_input("x", {1, 2, 4, 4});
 const std::string product =
     caffe_input("x", {1, 2}) + caffe_layer("InnerProduct", "inner_product_param { num_output: 1 }");
 
@@ -87,7 +87,7 @@ TEST_CASE("a syntax error gives line and column") {
 }
 
 TEST_CASE("a setting that Caffe would reject names its layer") {
-  CHECK(refusal(image + caffe_layer("Softmax", "\nsoftmax_param { axes: 1 }")) ==
+  CHECK(refusal(small_image + caffe_layer("Softmax", "\nsoftmax_param { axes: 1 }")) ==
         "layer 'it': line 3, column 17: softmax_param has no field 'axes'");
   const auto [type, settings, cause] = GENERATE(table<const char*, const char*, const char*>({
       {"Softmax", "softmax_param { axis: 1.5 }", "axis must be an integer, not '1.5'"},
@@ -102,11 +102,11 @@ TEST_CASE("a setting that Caffe would reject names its layer") {
       {"Eltwise", "bottom: 'z'", "no earlier layer has the top 'z'"},
       {"Split", "top: 'y'", "the top 'y' is produced twice"},
   }));
-  CHECK_THAT(refusal(image + caffe_layer(type, settings)), mentions("'it'") && mentions(cause));
+  CHECK_THAT(refusal(small_image + caffe_layer(type, settings)), mentions("'it'") && mentions(cause));
 }
 
 TEST_CASE("a bottom is the latest top of its name, and every unread top is an output") {
-  const graph net = parse_net(image + caffe_layer("TanH") + R"(
+  const graph net = parse_net(small_image + caffe_layer("TanH") + R"(
       layer { type: 'Flatten' bottom: 'y' top: 'before' }
       layer { type: 'ReLU' bottom: 'y' top: 'y' }
       layer { type: 'Sigmoid' bottom: 'y' top: 'y' })");
@@ -114,12 +114,13 @@ TEST_CASE("a bottom is the latest top of its name, and every unread top is an ou
   CHECK(net.main().results()[0].operand(0).producer().operand(0).producer().is<caffe_ops::tanh>());
   CHECK(last_layer(net).is<caffe_ops::sigmoid>());
   CHECK(last_layer(net).operand(0).producer().is<caffe_ops::relu>());
-  CHECK(outputs_of(parse_net(image + "layer { type: 'ReLU' bottom: 'x' top: 'x' }")) == "x_out [1, 2, 4, 4]");
+  CHECK(outputs_of(parse_net(small_image + "layer { type: 'ReLU' bottom: 'x' top: 'x' }")) ==
+        "x_out [1, 2, 4, 4]");
 }
 
 TEST_CASE("only the layers of the phase TEST are read") {
   const auto kept = [](const std::string& rules, const std::string& state = "") {
-    return operations(parse_net(state + image + caffe_layer("ReLU", rules))) == "ReLU";
+    return operations(parse_net(state + small_image + caffe_layer("ReLU", rules))) == "ReLU";
   };
   CHECK(kept("include { phase: TEST }"));
   CHECK(kept("exclude { phase: TRAIN }"));
@@ -132,16 +133,18 @@ TEST_CASE("only the layers of the phase TEST are read") {
 }
 
 TEST_CASE("V1 layers become the same ops") {
-  const graph net = parse_net(image + R"(
+  const graph net = parse_net(small_image + R"(
       layers { type: TANH bottom: 'x' top: 'x' }
       layers { type: INNER_PRODUCT bottom: 'x' top: 'y' blobs_lr: 1 inner_product_param { num_output: 3 } })");
   CHECK(operations(net) == "TanH InnerProduct");
   CHECK(outputs_of(net) == "y [1, 3]");
-  CHECK_THAT(refusal(image + caffe_layer("ReLU") + "layers { }"), mentions("both 'layer' and 'layers'"));
+  CHECK_THAT(refusal(small_image + caffe_layer("ReLU") + "layers { }"),
+             mentions("both 'layer' and 'layers'"));
 }
 
 TEST_CASE("an unknown layer keeps its settings for a pass to read") {
-  const graph net = parse_net(image + caffe_layer("Warp", "warp_param { by: [1, 2.5] edge { mode: WRAP } }"));
+  const graph net =
+      parse_net(small_image + caffe_layer("Warp", "warp_param { by: [1, 2.5] edge { mode: WRAP } }"));
   CHECK(outputs_of(net) == "y [...]");
   CHECK(caffe_settings<float>(last_layer(net), "by") == floats{1, 2.5F});
   CHECK(caffe_setting<std::string>(last_layer(net), "edge.mode", "") == "WRAP");
@@ -177,7 +180,7 @@ TEST_CASE("blobs are found by the layer's name among those of the training net")
 }
 
 TEST_CASE("layers share the blobs whose params have one name") {
-  const std::string twins = image + caffe_layer("Scale", "param { name: 'w' }") +
+  const std::string twins = small_image + caffe_layer("Scale", "param { name: 'w' }") +
                             "layer { name: 'twin' type: 'Scale' bottom: 'y' top: 'z' param { name: 'w' } }";
   CHECK(weights_of(twins, stored("it", {blob({2}, {1, 2})})) == floats{1, 2});
   CHECK(weights_of(twins, stored("twin", {blob({2}, {3, 4})})) == floats{3, 4});

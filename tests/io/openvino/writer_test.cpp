@@ -50,11 +50,10 @@ struct ir_files : scratch_folder {
 
 /// The attribute `name` of the element at `path` in each child of `parent` that has it.
 strings each(const ptree& parent, const std::string& path, const std::string& name) {
+  const std::string key = path + (path.empty() ? "" : ".") + "<xmlattr>." + name;
   strings found;
   for (const auto& [tag, child] : parent) {
-    if (const auto text =
-            child.get_optional<std::string>(path + (path.empty() ? "" : ".") + "<xmlattr>." + name))
-      found.push_back(*text);
+    if (const auto text = child.get_optional<std::string>(key)) found.push_back(*text);
   }
   return found;
 }

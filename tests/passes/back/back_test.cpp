@@ -20,7 +20,6 @@ graph lowered(std::string_view text, int opset = 17) {
   return whole;
 }
 
-node last_op(const graph& whole) { return whole.main().results().front().operand(0).producer(); }
 ints list_at(node subject, std::size_t input) {
   return to_vector<std::int64_t>(subject.operand(input).value());
 }

@@ -60,8 +60,6 @@ void check_layer(std::string_view type, const std::string& settings, const tenso
   }
 }
 
-node last_op(const graph& net) { return net.main().results().front().operand(0).producer(); }
-
 std::string flatten_text(const ints& extents, int axis, int end_axis) {
   return caffe_input("x", extents) +
          caffe_layer("Flatten", message("flatten_param { axis: ", axis, " end_axis: ", end_axis, " }"));

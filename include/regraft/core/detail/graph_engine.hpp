@@ -49,8 +49,7 @@ class graph_engine final : public graph_store {
  private:
   /// Erasing appends to the journal, so this one loop also reaches what fed the erased nodes.
   void erase_unread() {
-    for (std::size_t index = 0; index < journal.size();
-         ++index) {  // NOLINT(modernize-loop-convert): it grows.
+    for (std::size_t index = 0; index < journal.size(); ++index) {
       const journal_entry& entry = journal[index];
       node_record* const candidate = entry.kind == edit_kind::added ? entry.subject : entry.producer;
       if (candidate == nullptr || !candidate->alive ||

@@ -79,7 +79,7 @@ std::vector<T> caffe_settings(node layer, std::string_view field) {
 
 /// The value of such a field, or `fallback` if the layer does not give it.
 template <caffe_setting_type T>
-T caffe_setting(node layer, std::string_view field, T fallback) {
+T caffe_setting(node layer, std::string_view field, const T& fallback) {
   const std::vector<T> values = caffe_settings<T>(layer, field);
   if (values.size() > 1) fail(field, " is given ", values.size(), " times");
   return values.empty() ? fallback : T(values.front());

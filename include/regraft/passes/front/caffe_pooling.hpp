@@ -55,7 +55,7 @@ class pool_builder {
  private:
   template <class Op, class Setting>
   [[nodiscard]] out_port pool(const out_port& x, const ints& before, const ints& after,
-                              Setting setting) const {
+                              const Setting& setting) const {
     return rw_->make<Op>(x, Op::kernel_shape = slide_.kernel, Op::strides = slide_.stride,
                          Op::pads = {before[0], before[1], after[0], after[1]}, setting);
   }

@@ -38,7 +38,10 @@ struct grid {
 
 /// Steps `index` on in row-major order.
 inline void advance(ints& index, const ints& extents) {
-  for (std::size_t axis = index.size(); axis-- > 0 && ++index[axis] == extents[axis];) index[axis] = 0;
+  for (std::size_t axis = index.size(); axis-- > 0;) {
+    if (++index[axis] != extents[axis]) return;
+    index[axis] = 0;
+  }
 }
 
 /// Sets each element of an output, whose shape is set, to `element_at(index)`.

@@ -67,7 +67,7 @@ struct text_field {
   }
 
   template <caffe_setting_type T>
-  [[nodiscard]] T get(std::string_view wanted, T fallback = {}) const {
+  [[nodiscard]] T get(std::string_view wanted, const T& fallback = {}) const {
     const text_field* found = find(wanted);
     return found != nullptr ? found->value<T>() : fallback;
   }
