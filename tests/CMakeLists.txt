@@ -15,15 +15,16 @@ add_library(test_support STATIC ${compiled_once})
 target_link_libraries(test_support PUBLIC test_main)
 target_precompile_headers(test_support REUSE_FROM test_prelude)
 
-# Each folder that holds *_test.cpp files is one program: core/ becomes core_test, io/onnx/ io_onnx_test.
+# The *_test.cpp files under each folder are one program, core/ becoming core_test. They are compiled as one
+# file, since the headers cost more than the tests, so names in their unnamed namespaces must differ.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 foreach(source IN LISTS sources)
-  cmake_path(GET source PARENT_PATH folder)
-  string(REPLACE "/" "_" program "${folder}_test")
+  string(REGEX REPLACE "/.*" "_test" program ${source})
   if(NOT TARGET ${program})
     add_executable(${program})
     target_link_libraries(${program} PRIVATE test_support)
     target_precompile_headers(${program} REUSE_FROM test_prelude)
+    set_target_properties(${program} PROPERTIES UNITY_BUILD ON)
     add_test(NAME ${program} COMMAND ${program} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endif()
   target_sources(${program} PRIVATE ${source})

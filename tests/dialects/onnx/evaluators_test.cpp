@@ -74,7 +74,7 @@ void check_refused(const std::vector<example>& examples) {
 }
 
 const std::string matrix = "float[2,3] x = {1,-2,3,0.5,5,-6}";
-const std::string image = "float[1,1,3,3] x = {1,-2,3,4,5,-6,7,8,0.5}";
+const std::string three_by_three = "float[1,1,3,3] x = {1,-2,3,4,5,-6,7,8,0.5}";
 const std::string channels = "float[1,2,3] x = {1,-2,3,0.5,5,-6}";
 const std::string signs = "int32[4] a = {7,-7,7,-7}, int32[4] b = {2,2,-2,-2}";
 
@@ -200,16 +200,16 @@ TEST_CASE("reductions and layers give the reference values") {
            "float[2,2] y = {9,-9.75,-11.75,34.625}"},
           {17, "float[2,1,1] a = {2,3}, float[1,9] b = {1,2,3,4,5,6,7,8,9}", "y = MatMul(a, b)",
            "float[2,1,9] y = {2,4,6,8,10,12,14,16,18,3,6,9,12,15,18,21,24,27}"},
-          {17, image + ", float[3] v = {1,2,3}", R"(y = Einsum<equation="...ii,i">(x, v))",
+          {17, three_by_three + ", float[3] v = {1,2,3}", R"(y = Einsum<equation="...ii,i">(x, v))",
            "float[1,1] y = {12.5}"},
           {17, matrix, R"(y = Einsum<equation="ij,kj->ki">(x, x))", "float[2,2] y = {14,-27.5,-27.5,61.25}"},
-          {17, image + ", float[1,1,2,2] w = {1,2,3,4}, float[1] b = {1}",
+          {17, three_by_three + ", float[1,1,2,2] w = {1,2,3,4}, float[1] b = {1}",
            R"(y = Conv<strides=[2,2], auto_pad="SAME_LOWER">(x, w, b))", "float[1,1,2,2] y = {5,7,37,20}"},
           {17, channels + ", float[2,1,2] w = {1,2,3,4}",
            "y = Conv<group=2, dilations=[2], pads=[1,0]>(x, w)", "float[1,2,2] y = {-4,7,20,-22.5}"},
           {17, channels + ", float[2,1,2] w = {1,2,3,4}", "y = ConvTranspose<strides=[2], pads=[1,0]>(x, w)",
            "float[1,1,5] y = {4,13,16,-15,-18}"},
-          {17, image, "y, i = MaxPool<kernel_shape=[2,2], strides=[2,2], ceil_mode=1>(x)",
+          {17, three_by_three, "y, i = MaxPool<kernel_shape=[2,2], strides=[2,2], ceil_mode=1>(x)",
            "float[1,1,2,2] y = {5,3,8,0.5}, int64[1,1,2,2] i = {4,2,7,8}"},
           {17, channels, "y = AveragePool<kernel_shape=[2], pads=[1,0]>(x)",
            "float[1,2,3] y = {1,-0.5,0.5,0.5,2.75,-0.5}"},
