@@ -132,7 +132,7 @@ TEST_CASE("bad text is refused with the place and the cause") {
        "Op 'y': body: Neg 'z': nothing"},
   }));
   CAPTURE(text);
-  CHECK_THAT(error_of([&text = text] { parse(text); }), mentions(cause));
+  CHECK_THAT(error_of([&source = text] { parse(source); }), mentions(cause));
 }
 
 TEST_CASE("nesting and rank have limits") {
