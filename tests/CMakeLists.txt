@@ -25,6 +25,8 @@ foreach(source IN LISTS sources)
     target_link_libraries(${program} PRIVATE test_support)
     target_precompile_headers(${program} REUSE_FROM test_prelude)
     set_target_properties(${program} PROPERTIES UNITY_BUILD ON)
+    # g++ takes the joined sources for headers, and would warn of their local types.
+    target_compile_options(${program} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
     add_test(NAME ${program} COMMAND ${program} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endif()
   target_sources(${program} PRIVATE ${source})
