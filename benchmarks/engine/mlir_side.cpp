@@ -46,7 +46,7 @@ struct result : mlir::Op<result, mlir::OpTrait::VariadicOperands> {
 };
 
 struct dialect : mlir::Dialect {
-  explicit dialect(mlir::MLIRContext* context) : Dialect("ladder", context, mlir::TypeID::get<dialect>()) {
+  explicit dialect(mlir::MLIRContext* owner) : Dialect("ladder", owner, mlir::TypeID::get<dialect>()) {
     addOperations<constant, relu, reshape, concat, split, add, result>();
   }
   static llvm::StringRef getDialectNamespace() { return "ladder"; }

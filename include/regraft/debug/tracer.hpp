@@ -41,10 +41,9 @@ class tracer : public observer {
     for (const auto& [id, drawn] : members) sketch_anew(drawn.subject);
     const std::string title = message(event.number, ": ", event.pass.name,
                                       event.root_label.empty() ? "" : " at ", event.root_label);
-    // Graphviz sets the later box on the left.
     write_text_file(folder_ / file_name(event),
                     message("digraph rewrite {\n", detail::dot::style, "  label=\"", detail::dot::line(title),
-                            "\"; labelloc=t;\n", side("after", members), before, "}\n"));
+                            "\"; labelloc=t;\n", before, side("after", members), "}\n"));
   }
 
  private:
