@@ -22,11 +22,12 @@ from corpus import cases, load_judge
 from peers import PEERS
 
 
-def least_milliseconds(work: Callable[[], object]) -> float:
-    """After one run to warm up: up to 20 runs, for as long as they take under two seconds."""
+def least_milliseconds(work: Callable[[], object], result: Path) -> float:
+    """After one run to warm up: up to 20 runs, each to a new file, while they take under two seconds."""
     work()
     spent: list[float] = []
     while len(spent) < 20 and sum(spent) < 2:
+        result.unlink()
         start = time.perf_counter()
         work()
         spent.append(time.perf_counter() - start)
@@ -37,7 +38,7 @@ def time_peer(peer: str, model: Path, result: Path) -> float:
     with open(os.devnull, "w", encoding="utf-8") as nowhere:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(nowhere.fileno(), stream.fileno())
-    return least_milliseconds(lambda: PEERS[peer](str(model), str(result)))
+    return least_milliseconds(lambda: PEERS[peer](str(model), str(result)), result)
 
 
 def time_peer_apart(peer: str, model: Path, result: Path) -> float | None:
@@ -50,7 +51,7 @@ def time_peer_apart(peer: str, model: Path, result: Path) -> float | None:
 
 def time_tool(tool: str, model: Path, result: Path) -> float:
     command = [tool, str(model), "-o", str(result)]
-    return least_milliseconds(lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True))
+    return least_milliseconds(lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True), result)
 
 
 def main(tool: str, corpus: Path, results: Path) -> None:

@@ -1,6 +1,7 @@
 // The regraft command: a complete converter, made of the library's public headers alone.
 
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
 
 #include <fmt/core.h>
@@ -26,7 +27,7 @@ regraft::report transform(regraft::graph& model, const regraft::any_pipeline& pa
   return done;
 }
 
-void convert(request asked) {
+[[noreturn]] void convert(request asked) {
   check_report_name(asked);
   asked.run.target = target_of(asked);
   const regraft::any_pipeline passes = stock::pipeline();
@@ -40,6 +41,8 @@ void convert(request asked) {
   watching.write_report(model, done);
   if (!asked.output.empty()) write_model(model, asked);
   print_summary(before, model, done);
+  // The system frees the graph at once, where its destructor would visit every node.
+  std::exit(EXIT_SUCCESS);
 }
 
 }  // namespace

@@ -24,13 +24,15 @@ constexpr std::optional<std::int64_t> checked_multiply(std::int64_t a, std::int6
 
 /// The number of elements, or nothing if an extent is negative or the product overflows.
 constexpr std::optional<std::int64_t> checked_product(std::span<const std::int64_t> extents) {
-  if (std::ranges::any_of(extents, [](std::int64_t extent) { return extent < 0; })) return std::nullopt;
-  if (std::ranges::find(extents, 0) != extents.end()) return 0;
-  std::optional<std::int64_t> product = 1;
+  std::int64_t product = 1;
+  bool empty = false;
+  bool overflows = false;
   for (const std::int64_t extent : extents) {
-    if (product) product = checked_multiply(*product, extent);
+    if (extent < 0) return std::nullopt;
+    empty |= extent == 0;
+    overflows |= __builtin_mul_overflow(product, extent, &product);
   }
-  return product;
+  return overflows && !empty ? std::nullopt : std::optional(product);
 }
 
 /// An axis counted from the front, or nothing if `axis` lies outside [-rank, rank).

@@ -50,19 +50,15 @@ class shape {
   }
 
   /// Empty if the rank is unknown.
-  [[nodiscard]] const dims& sizes() const {
-    static const dims none;
-    return sizes_ ? *sizes_ : none;
-  }
+  [[nodiscard]] const dims& sizes() const { return sizes_ ? *sizes_ : no_sizes; }
   [[nodiscard]] auto begin() const { return sizes().begin(); }
   [[nodiscard]] auto end() const { return sizes().end(); }
 
   /// A negative axis counts from the back. An axis that the shape does not have gives unknown.
   template <std::integral Axis>
   const dim& operator[](Axis axis) const {
-    static const dim unknown;
     const auto index = normalize_axis(static_cast<std::int64_t>(axis), sizes().size());
-    return index ? (*sizes_)[*index] : unknown;
+    return index ? (*sizes_)[*index] : unknown_size;
   }
 
   [[nodiscard]] bool is_static() const { return sizes_ && std::ranges::all_of(*sizes_, &dim::is_constant); }
@@ -83,6 +79,9 @@ class shape {
   }
 
  private:
+  static inline constinit const dims no_sizes{};
+  static inline constinit const dim unknown_size{};
+
   std::shared_ptr<const dims> sizes_;
 };
 

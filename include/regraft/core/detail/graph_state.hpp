@@ -2,6 +2,7 @@
 // compiles what lies behind them: Boost.Graph, the journal and inference.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -42,9 +43,13 @@ struct graph_state {
   body_record* main = nullptr;
   /// In the order of addition.
   std::vector<body_record*> functions;
+  /// By their `index`.
+  std::vector<const op_kind*> kinds;
   std::uint32_t next_serial = 1;
   std::size_t live_nodes = 0;
   bool facts_current = false;
+  /// Static shapes that inference has lately stored, by hash. Equal ones share their memory through it.
+  std::array<shape, 61> recent_shapes;
 
   std::vector<journal_entry> journal;
   int open_transactions = 0;

@@ -80,7 +80,7 @@ class graph_store : public graph_state {
     made.outputs.resize(output_count);
     topology::enlist(made, nullptr);
     if (auto* listed = interface_of(made)) listed->push_back(&made);
-    record({.kind = edit_kind::added, .subject = &made});
+    record(edit_kind::added, &made);
     nodes_.resize_inputs(made, operands.size());
     for (std::size_t index = 0; index < operands.size(); ++index)
       in_port(node(&made), index).connect(operands[index]);
@@ -100,30 +100,28 @@ class graph_store : public graph_state {
     if (victim.has_bodies) {
       for (body_record* nested : victim.bodies) erase_contents(*nested);
     }
-    journal_entry entry{.kind = edit_kind::erased, .subject = &victim, .follower = victim.next};
+    journal_entry& entry = record(edit_kind::erased, &victim);
+    entry.follower = victim.next;
     if (auto* listed = interface_of(victim)) {
       const auto place = std::ranges::find(*listed, &victim);
       entry.input = static_cast<std::uint32_t>(place - listed->begin());
       listed->erase(place);
     }
     topology::delist(victim);
-    record(entry);
     if (open_transactions == 0) nodes_.release(victim);
   }
 
-  void rewire(use_link& use, node_record* producer, std::uint32_t output) final {
+  [[gnu::flatten]] void rewire(use_link& use, node_record* producer, std::uint32_t output) final {
     if (use.producer == producer && use.output == output) return;
-    journal_entry entry{.kind = edit_kind::rewired,
-                        .input = use.input,
-                        .subject = use.consumer,
-                        .producer = use.producer,
-                        .output = use.output};
+    journal_entry& entry = record(edit_kind::rewired, use.consumer);
+    entry.input = use.input;
+    entry.producer = use.producer;
+    entry.output = use.output;
     if (use.producer != nullptr && use.next != use.producer->outputs[use.output].first_use) {
       entry.follower = use.next->consumer;
       entry.follower_input = use.next->input;
     }
     topology::relink(use, producer, output, nullptr);
-    record(entry);
   }
 
   void resize_inputs(node_record& consumer, std::size_t count) final {
@@ -258,16 +256,16 @@ class graph_store : public graph_state {
     const int version = declared != scope.root->opsets.end() ? declared->second : 0;
     const std::uint64_t hash = op.hash();
     const std::uint64_t key = hash + (static_cast<std::uint64_t>(version) << 1U) + (open ? 1U : 0U);
-    for (auto [entry, end] = kinds_.equal_range(key); entry != end; ++entry) {
+    for (auto [entry, end] = kinds_by_key_.equal_range(key); entry != end; ++entry) {
       if (op_id{entry->second.domain, entry->second.name} == op) return &entry->second;
     }
     const op_description* known = ops->find(op);
     const bool opaque =
         open || !supports(op.domain, version) || (known != nullptr && version > 0 && version < known->since);
-    op_kind made{std::string(op.domain), std::string(op.name), version, kinds_.size(), opaque ? 0 : hash};
+    op_kind made{std::string(op.domain), std::string(op.name), version, kinds.size(), opaque ? 0 : hash};
     if (!opaque && known != nullptr) made.description = *known;
     if (made.hash == constant_hash) made.description.traits = builtin_ops::constant::traits;
-    return &kinds_.emplace(key, std::move(made))->second;
+    return kinds.emplace_back(&kinds_by_key_.emplace(key, std::move(made))->second);
   }
 
   /// Looks the op up again, after a change to the opsets or the attributes.
@@ -275,9 +273,13 @@ class graph_store : public graph_state {
     const bool open = std::ranges::any_of(subject.attributes, [](const attribute& setting) {
       return std::holds_alternative<attribute_reference>(setting.value);
     });
-    assign(edit_kind::changed, &subject,
-           kind_of({subject.kind->domain, subject.kind->name}, *subject.scope, open),
-           [&subject]() -> auto& { return subject.kind; });
+    const auto become = [&subject](const op_kind* kind) {
+      --subject.kind->live_nodes;
+      ++kind->live_nodes;
+      return std::exchange(subject.kind, kind);
+    };
+    const op_kind* before = become(kind_of({subject.kind->domain, subject.kind->name}, *subject.scope, open));
+    if (!is_new(subject)) record(edit_kind::changed, &subject, [become, before] { become(before); });
   }
 
   static std::vector<node_record*>* interface_of(const node_record& member) {
@@ -298,18 +300,19 @@ class graph_store : public graph_state {
     return open_transactions > 0 && subject.serial >= innermost_first_id;
   }
 
-  void record(const journal_entry& entry) {
-    if (open_transactions > 0) {
-      journal.push_back(entry);
-    } else if (entry.kind != edit_kind::relabelled) {
-      facts_current = false;
-    }
+  /// Gives the entry to fill in. Outside a transaction, nothing reads it.
+  [[gnu::always_inline]] journal_entry& record(edit_kind kind, node_record* subject) {
+    if (open_transactions == 0 && kind != edit_kind::relabelled) facts_current = false;
+    journal_entry& entry = open_transactions > 0 ? journal.emplace_back() : unkept_entry_;
+    entry.kind = kind;
+    entry.subject = subject;
+    return entry;
   }
 
   template <class Undo>
   void record(edit_kind kind, node_record* subject, Undo undo) {
     if (open_transactions > 0) undo_steps_.emplace_back(std::move(undo));
-    record({.kind = kind, .subject = subject});
+    record(kind, subject);
   }
 
   /// Sets a field that `locate` finds again when the edit is undone.
@@ -330,10 +333,11 @@ class graph_store : public graph_state {
   }
 
   topology nodes_;
+  journal_entry unkept_entry_{};
   std::deque<body_record> bodies_;
   std::map<std::tuple<std::string_view, std::string_view, std::string_view>, body_record*> functions_by_id_;
   /// By op, version, and whether a caller supplies attributes.
-  std::unordered_multimap<std::uint64_t, op_kind> kinds_;
+  std::unordered_multimap<std::uint64_t, op_kind> kinds_by_key_;
   std::pmr::monotonic_buffer_resource names_;
   /// One for each `changed` or `relabelled` entry.
   std::vector<std::function<void()>> undo_steps_;

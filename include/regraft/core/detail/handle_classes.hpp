@@ -36,7 +36,7 @@ class node {
   explicit node(detail::node_record* record)
       : record_(record), serial_(record != nullptr ? record->serial : 0) {}
 
-  explicit operator bool() const {
+  [[gnu::always_inline]] explicit operator bool() const {
     return record_ != nullptr && record_->alive && record_->serial == serial_;
   }
   friend bool operator==(const node&, const node&) = default;
@@ -118,7 +118,7 @@ class node {
   void erase() const;
 
   /// For the engine.
-  [[nodiscard]] detail::node_record& record() const {
+  [[nodiscard, gnu::always_inline]] detail::node_record& record() const {
     if (!*this) detail::fail_on_handle("node", record_ == nullptr);
     return *record_;
   }
@@ -148,7 +148,7 @@ class out_port {
   [[nodiscard]] node producer() const { return producer_; }
   [[nodiscard]] std::size_t index() const { return index_; }
 
-  [[nodiscard]] const facts& known() const { return record().known; }
+  [[nodiscard, gnu::always_inline]] const facts& known() const { return record().known; }
   [[nodiscard]] element_type element() const { return known().element; }
   [[nodiscard]] const regraft::shape& shape() const { return known().shape; }
   /// Null unless the value is the same on every run, and has been computed.
@@ -180,7 +180,7 @@ class out_port {
   [[nodiscard]] connection get_connection() const;
 
   /// For the engine.
-  [[nodiscard]] detail::output_record& record() const {
+  [[nodiscard, gnu::always_inline]] detail::output_record& record() const {
     detail::node_record& owner = producer_.record();
     if (index_ >= owner.outputs.size()) detail::fail_on_handle("output port", false);
     return owner.outputs[index_];

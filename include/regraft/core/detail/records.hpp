@@ -45,6 +45,8 @@ struct op_kind {
   /// What tags are compared with; 0 for an opaque node.
   std::uint64_t hash = 0;
   op_description description{};
+  /// The nodes of this kind that are in the graph.
+  mutable std::size_t live_nodes = 0;
 };
 
 struct output_record {

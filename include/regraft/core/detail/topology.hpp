@@ -128,6 +128,7 @@ class topology {
     (follower != nullptr ? follower->previous : scope.last) = &member;
     member.alive = true;
     ++scope.size;
+    ++member.kind->live_nodes;
     ++member.owner->live_nodes;
   }
 
@@ -137,6 +138,7 @@ class topology {
     (member.next != nullptr ? member.next->previous : scope.last) = member.previous;
     member.alive = false;
     --scope.size;
+    --member.kind->live_nodes;
     --member.owner->live_nodes;
   }
 

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include "regraft/io/detail/bytes.hpp"
 
@@ -26,6 +27,7 @@ class output_file {
       file_ = std::fopen(draft_.string().c_str(), "wbx");
       if (file_ == nullptr && errno != EEXIST) refuse_with_errno();
     }
+    std::setvbuf(file_, buffer_.data(), _IOFBF, buffer_.size());
     if (exists(earlier)) std::filesystem::permissions(draft_, earlier.permissions(), ignored);
   }
 
@@ -82,6 +84,7 @@ class output_file {
 
   std::filesystem::path path_;
   std::filesystem::path draft_;
+  std::vector<char> buffer_ = std::vector<char>(std::size_t{64} << 10U);
   std::FILE* file_ = nullptr;
 };
 

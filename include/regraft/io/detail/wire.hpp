@@ -95,7 +95,7 @@ class wire_view {
     }
 
    private:
-    void read_field() {
+    [[gnu::flatten]] void read_field() {
       protozero::pbf_reader reader(rest_.data(), rest_.size());
       reader.next();
       field_.number = reader.tag();
@@ -107,8 +107,9 @@ class wire_view {
         reader.skip();
         size -= reader.length();
       }
-      field_.whole = rest_.substr(0, rest_.size() - reader.length());
-      field_.payload = field_.whole.substr(field_.whole.size() - size);
+      const char* const end = reader.data().data();
+      field_.whole = {rest_.data(), end};
+      field_.payload = {end - size, end};
       rest_.remove_prefix(field_.whole.size());
     }
 

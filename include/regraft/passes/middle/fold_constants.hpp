@@ -37,6 +37,7 @@ struct pass<passes::fold_constants> {
 
   outcome fold(node root, rewriter& rw) const {
     if (!is_pure(root)) return refuse("its bodies are not pure");
+    if (is_plainly_variable(root)) return refuse("an input is not constant");
     if (rw.options().exact && !is_reproducible(root)) return refuse("a runtime may round it differently");
     tensors values;
     for (const out_port& output : root.outputs()) values.push_back(output.value());
@@ -82,6 +83,13 @@ struct pass<passes::fold_constants> {
                    o::add, o::sub, o::mul, o::div, o::sqrt, o::neg, o::abs, o::floor, o::ceil, o::round,
                    o::equal, o::less, o::less_or_equal, o::greater, o::greater_or_equal, o::is_nan,
                    o::is_inf>();
+  }
+
+  /// Settles most nodes before anything is allocated.
+  static bool is_plainly_variable(node root) {
+    const out_port first = root.operand(0);
+    return first && !first.value() && root.output_count() > 0 && root.out().use_count() > 0 &&
+           !root.out().value();
   }
 
   static bool covers_uses(node root, const tensors& values) {

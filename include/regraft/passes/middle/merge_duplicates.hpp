@@ -38,9 +38,9 @@ struct pass<passes::merge_duplicates> : simplification {
 
   static std::size_t hash(node member) {
     std::size_t state = member.record().kind->index;
-    for (const out_port& operand : member.operands()) {
+    for (std::size_t index = 0; index < member.input_count(); ++index) {
       state = (state * (member.has(trait::commutative) ? 1 : 0x100000001b3)) +
-              (std::hash<out_port>()(operand) * 0x9e3779b97f4a7c15);
+              (std::hash<out_port>()(member.operand(index)) * 0x9e3779b97f4a7c15);
     }
     if (!member.is<builtin_ops::constant>()) return state;
     const tensor& value = member.out().value();

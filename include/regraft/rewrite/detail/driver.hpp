@@ -185,22 +185,35 @@ class driver final : public journalled_rewriter<driver<Graph>> {
     candidates_.clear();
     const std::size_t start = this->total();
     sweeping_ = true;
-    enqueue_all(graph_->main());
-    for (const body function : graph_->functions()) enqueue_all(function);
+    if (has_roots()) {
+      enqueue_all(graph_->main());
+      for (const body function : graph_->functions()) enqueue_all(function);
+    }
     for (std::size_t next = 0; (!urgent_.empty() || next < worklist_.size()) && !this->is_stopped();) {
-      const node root = urgent_.empty() ? worklist_[next++] : urgent_.back();
+      node_record* const root = urgent_.empty() ? worklist_[next++] : urgent_.back();
       if (!urgent_.empty()) urgent_.pop_back();
-      if (!root) continue;
-      root.record().awaits_rewriting = false;
-      offer(root);
+      if (std::exchange(root->awaits_rewriting, false) && root->alive) offer(node(root));
     }
     if (!this->is_stopped()) worklist_.clear();
     clear_worklist();
     for (slot* entry : patterns_) entry->quiet_at = start;
   }
 
+  /// Whether the graph has a node that some pattern admits, which spares a walk over all that it has.
+  bool has_roots() {
+    return std::ranges::any_of(graph_->state().kinds,
+                               [&](const op_kind* kind) { return kind->live_nodes > 0 && is_root(*kind); });
+  }
+
+  /// Records are allocated in blocks, so a node some way down the list probably lies as far on in memory.
+  static void prefetch_further_on(const node_record* member) {
+    const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(member) + (24 * sizeof(node_record));
+    __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
+  }
+
   void enqueue_all(body scope) {
     const auto visit = [&](node_record& member) {
+      prefetch_further_on(&member);
       enqueue(member, worklist_);
       if (!member.has_bodies) return;
       for (body_record* nested : member.bodies) enqueue_all(body(nested));
@@ -231,30 +244,34 @@ class driver final : public journalled_rewriter<driver<Graph>> {
   }
 
   candidate_range candidates(const op_kind& kind) {
-    if (kind.index >= by_kind_.size()) by_kind_.resize(kind.index + 1);
-    candidate_range& range = by_kind_[kind.index];
-    if (!range.known) {
-      const auto first = static_cast<std::uint32_t>(candidates_.size());
-      for (slot* entry : patterns_) {
-        if (entry->pass->admits(kind)) candidates_.push_back(entry);
-      }
-      range = {first, static_cast<std::uint32_t>(candidates_.size()), true};
-    }
-    return range;
+    if (kind.index >= by_kind_.size() || !by_kind_[kind.index].known) [[unlikely]]
+      find_candidates(kind);
+    return by_kind_[kind.index];
   }
 
-  void enqueue(node_record& record, std::vector<node>& list) {
-    if (record.awaits_rewriting) return;
-    if (const candidate_range range = candidates(*record.kind); range.first == range.end) return;
+  [[gnu::noinline]] void find_candidates(const op_kind& kind) {
+    if (kind.index >= by_kind_.size()) by_kind_.resize(kind.index + 1);
+    const auto first = static_cast<std::uint32_t>(candidates_.size());
+    for (slot* entry : patterns_) {
+      if (entry->pass->admits(kind)) candidates_.push_back(entry);
+    }
+    by_kind_[kind.index] = {first, static_cast<std::uint32_t>(candidates_.size()), true};
+  }
+
+  bool is_root(const op_kind& kind) {
+    const candidate_range range = candidates(kind);
+    return range.first != range.end;
+  }
+
+  [[gnu::always_inline]] void enqueue(node_record& record, std::vector<node_record*>& list) {
+    if (record.awaits_rewriting || !is_root(*record.kind)) return;
     record.awaits_rewriting = true;
-    list.emplace_back(&record);
+    list.push_back(&record);
   }
 
   void clear_worklist() {
-    for (std::vector<node>* list : {&worklist_, &urgent_}) {
-      for (const node member : *list) {
-        if (member) member.record().awaits_rewriting = false;
-      }
+    for (std::vector<node_record*>* list : {&worklist_, &urgent_}) {
+      for (node_record* member : *list) member->awaits_rewriting = false;
       list->clear();
     }
     sweeping_ = false;
@@ -264,7 +281,7 @@ class driver final : public journalled_rewriter<driver<Graph>> {
   void revisit(std::span<const node> affected, std::uint32_t first_new_id) {
     constexpr std::size_t most_readers = 4;
     for (std::size_t index = affected.size(); index-- > 0;) {
-      if (!affected[index]) continue;
+      if (!affected[index] || (index > 0 && affected[index] == affected[index - 1])) continue;
       node_record& member = affected[index].record();
       enqueue(member, member.serial >= first_new_id ? urgent_ : worklist_);
       if (member.outputs.size() != 1 || member.outputs[0].use_count > most_readers) continue;
@@ -306,9 +323,10 @@ class driver final : public journalled_rewriter<driver<Graph>> {
   std::vector<slot*> patterns_;
   std::vector<slot*> candidates_;
   std::vector<candidate_range> by_kind_;
-  std::vector<node> worklist_;
+  /// An entry counts only while its record is marked `awaits_rewriting`, which recycling a record undoes.
+  std::vector<node_record*> worklist_;
   /// New nodes, which go before the worklist, the latest first.
-  std::vector<node> urgent_;
+  std::vector<node_record*> urgent_;
 };
 
 }  // namespace regraft::detail

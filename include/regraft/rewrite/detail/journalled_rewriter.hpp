@@ -41,11 +41,17 @@ class journalled_rewriter : public rewriter {
       return refuse("the replacement has another type or shape");
     const transaction& edits = attempt_ != nullptr ? *attempt_ : *direct_edits_;
     if (edits.added(replacement.producer())) inherit(old, replacement);
-    const use_link* use = old.record().first_use;
+    node_record& source = replacement.producer().record();
+    const bool all_move = edits.added(old.producer());
+    use_link* next = old.record().first_use;
     for (std::size_t left = old.use_count(); left > 0; --left) {
-      const in_port reader(node(use->consumer), use->input);
-      use = use->next;
-      if (!edits.added(reader.consumer()) || edits.added(old.producer())) reader.connect(replacement);
+      use_link& use = *std::exchange(next, next->next);
+      if (!all_move && use.consumer->serial >= edits.first_new_id()) continue;
+      if (use.consumer->scope == source.scope) {
+        source.owner->rewire(use, &source, static_cast<std::uint32_t>(replacement.index()));
+      } else {
+        in_port(node(use.consumer), use.input).connect(replacement);
+      }
     }
     return {};
   }

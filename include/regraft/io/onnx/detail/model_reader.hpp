@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <limits>
+#include <memory_resource>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +11,8 @@
 #include <unordered_set>
 #include <utility>
 #include <vector>
+
+#include <boost/container/small_vector.hpp>
 
 #include "regraft/core/graph.hpp"
 #include "regraft/io/onnx/detail/attribute_reader.hpp"
@@ -20,6 +23,8 @@ namespace regraft::detail::onnx_io {
 class name_scope {
  public:
   explicit name_scope(const name_scope* outer = nullptr) : outer_(outer) {}
+
+  void expect(std::size_t more) { values_.reserve(values_.size() + more); }
 
   void define(std::string_view name, out_port value) {
     if (name.empty()) fail("the name is missing");
@@ -43,7 +48,8 @@ class name_scope {
 
  private:
   const name_scope* outer_;
-  std::unordered_map<std::string_view, out_port> values_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<std::string_view, out_port> values_{&memory_};
 };
 
 class model_reader {
@@ -193,9 +199,9 @@ class model_reader {
     op_id op;
     std::string_view name;
     std::string_view overload;
-    std::vector<std::string_view> inputs;
-    std::vector<std::string_view> outputs;
-    std::vector<std::string_view> attributes;
+    boost::container::small_vector<std::string_view, 3> inputs;
+    boost::container::small_vector<std::string_view, 1> outputs;
+    boost::container::small_vector<std::string_view, 1> attributes;
     std::string rest;
 
     explicit node_fields(wire_view proto) {
@@ -222,6 +228,8 @@ class model_reader {
   /// Nodes may come in any order, so every value is defined before any is looked up.
   void read_nodes(const std::vector<std::string_view>& protos, body scope, name_scope& names) {
     std::vector<std::pair<node, node_fields>> operations;
+    operations.reserve(protos.size());
+    names.expect(protos.size());
     for (const wire_view proto : protos) {
       node_fields fields(proto);
       const error_context where([&] { return fields.label(); });

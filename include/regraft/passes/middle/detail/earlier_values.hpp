@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory_resource>
 #include <unordered_map>
 #include <vector>
 
@@ -17,6 +18,7 @@ class earlier_values {
   template <class Reuse>
   void walk(body scope, const Reuse& reuse) {
     const std::size_t outer = keys_.size();
+    if (table_.empty()) table_.reserve(scope.size());
     for (const node member : scope.nodes()) {
       if (!member) continue;
       for (const body nested : member.bodies()) walk(nested, reuse);
@@ -28,7 +30,7 @@ class earlier_values {
   /// The first entry under `key` that is still alive and passes `test`; otherwise records `entry`.
   template <class Test>
   Entry find_or_record(std::size_t key, const Entry& entry, const Test& test) {
-    std::vector<Entry>& bucket = table_[key];
+    std::pmr::vector<Entry>& bucket = table_[key];
     for (const Entry& earlier : bucket) {
       if (earlier && test(earlier)) return earlier;
     }
@@ -38,7 +40,8 @@ class earlier_values {
   }
 
  private:
-  std::unordered_map<std::size_t, std::vector<Entry>> table_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<std::size_t, std::pmr::vector<Entry>> table_{&memory_};
   std::vector<std::size_t> keys_;
 };
 
