@@ -31,7 +31,7 @@ regraft::report transform(regraft::graph& model, const regraft::any_pipeline& pa
   check_report_name(asked);
   asked.run.target = target_of(asked);
   const regraft::any_pipeline passes = stock::pipeline();
-  const tools watching(asked, passes);
+  const tools watching(asked);
   asked.run.observers = watching.observers();
   regraft::graph model = read_model(asked);
   const op_counts before = count_ops(model);

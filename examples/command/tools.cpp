@@ -41,13 +41,7 @@ struct tools::parts {
   regraft::origin_tracker origins;
 };
 
-tools::tools(const request& asked, const regraft::any_pipeline& passes)
-    : asked_(&asked), parts_(std::make_unique<parts>(asked)) {
-  for (const std::string& name : asked.explain) {
-    if (std::ranges::count(passes.passes(), name, &regraft::pass_info::name) == 0)
-      regraft::fail("there is no pass named '", name, "'");
-  }
-}
+tools::tools(const request& asked) : asked_(&asked), parts_(std::make_unique<parts>(asked)) {}
 
 tools::~tools() = default;
 

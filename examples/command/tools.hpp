@@ -13,7 +13,7 @@ namespace command {
 
 class tools {
  public:
-  tools(const request& asked, const regraft::any_pipeline& passes);
+  explicit tools(const request& asked);
   ~tools();
 
   [[nodiscard]] std::vector<regraft::observer*> observers() const;

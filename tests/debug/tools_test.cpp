@@ -94,8 +94,13 @@ TEST_CASE("the explainer keeps the last reason for each node that the pass never
   const std::vector<explainer::miss> misses = watching.misses();
   REQUIRE(misses.size() == 2);
   CHECK(to_string(misses[0]) ==
-        "square_as_mul at Pow 'y': expected the scalar 2, found Constant 'three' (f32[] [3], read 1 time)");
+        "square_as_mul at Pow 'y': expected the scalar 2 (rank 0), found Constant 'three' (f32[] [3], read 1 "
+        "time)");
   CHECK(misses[1].removed_by == "remove_dead_nodes");
+
+  explainer misspelled({"square_as_mull"});
+  CHECK_THAT(error_of([&] { pipeline<square_as_mul>{}.run(whole, {.observers = {&misspelled}}); }),
+             mentions("no pass named 'square_as_mull'"));
 }
 
 TEST_CASE("each node knows the source nodes that it stands for, and each pass its time") {
@@ -142,10 +147,9 @@ TEST_CASE("a matcher ignores inner names and the order of nodes") {
 }
 
 TEST_CASE("a matcher that fails shows a diff, the near misses, or the wrong number") {
-  CHECK(
-      complaint(rewritten<square_as_mul>(stock_dialect(), squared), is_unchanged()) ==
-      "is as expected (-), but differs (+):\n  input x: f32[4]\n- %1 = Pow(x, f32[] [2])\n+ %1 = Mul(x, x)\n"
-      "  %2 = Abs(x)\n  %3 = Sub(%1, %2)\n  output y = %3");
+  CHECK(complaint(rewritten<square_as_mul>(stock_dialect(), squared), is_unchanged()) ==
+        "differs: expected (-), found (+)\n  input x: f32[4]\n- %1 = Pow(x, f32[] [2])\n+ %1 = Mul(x, x)\n"
+        "  %2 = Abs(x)\n  %3 = Sub(%1, %2)\n  output y = %3");
   CHECK_THAT(
       complaint(rewritten<square_as_mul>(stock_dialect(), "g (float[4] x) => (float[] y) { y = Pow(x, x) }"),
                 becomes("g (float[4] x) => (float[] y) { y = Mul(x, x) }")),
@@ -154,7 +158,7 @@ TEST_CASE("a matcher that fails shows a diff, the near misses, or the wrong numb
       complaint(rewritten<swapped_ports>(stock_dialect(),
                                          "g (float a, float b) => (float y) { n = Neg(b)  y = Add(a, n) }"),
                 becomes("g (float a, float b) => (float y) { y = Sub(b, a) }")),
-      mentions("keeps its numbers, but pass swapped_ports"));
+      mentions("should keep its numbers, but pass swapped_ports"));
 
   const auto opaque = rewritten<square_as_mul>(
       stock_dialect(), "g (float x) => (float y) <float two = {2}> { r = Mystery(x)  y = Pow(r, two) }");

@@ -108,6 +108,12 @@ TEST_CASE_METHOD(small_graph, "a miss names the predicate that got furthest, and
         "matched");
 }
 
+TEST_CASE_METHOD(small_graph, "a miss at a commutative op blames the operand that does not fit") {
+  const auto pattern = op<toy::add>(scalar_equal(1), op<toy::neg>);
+  CHECK_THAT(why_not(main.add<toy::add>({y, negated}), pattern), mentions("found Parameter 'y'"));
+  CHECK_THAT(why_not(main.add<toy::add>({negated, y}), pattern), mentions("found Parameter 'y'"));
+}
+
 TEST_CASE_METHOD(small_graph, "constant predicates look at every element, and a scalar has rank 0") {
   const auto constant_of = [&](const tensor& value) { return main.add_constant(value).producer(); };
   std::vector<float> ones(1000, 1.0F);

@@ -41,6 +41,8 @@ class explainer : public observer {
     return all;
   }
 
+  [[nodiscard]] std::span<const std::string> named_passes() const override { return passes_; }
+
   [[nodiscard]] bool wants_misses(const pass_info& pass) const override {
     return passes_.empty() || std::ranges::find(passes_, pass.name) != passes_.end();
   }

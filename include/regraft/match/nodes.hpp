@@ -74,10 +74,11 @@ struct node_pattern : pattern_base {
                       producer.record().scope == state.root.record().scope &&
                       has_no_further_operands(producer);
     return state.step(fits, *this, value, [&] {
-      if (match_from<0>(producer, 0, state, next)) return true;
-      const bool may_swap = sizeof...(Operands) == 2 && !is_open && producer.has(trait::commutative);
-      return may_swap && producer.operand(0) != producer.operand(1) &&
-             match_from<0>(producer, 1, state, next);
+      if constexpr (sizeof...(Operands) == 2 && !is_open) {
+        if (producer.has(trait::commutative) && producer.operand(0) != producer.operand(1))
+          return match_either_order(producer, state, next);
+      }
+      return match_from<0>(producer, 0, state, next);
     });
   }
 
@@ -89,6 +90,24 @@ struct node_pattern : pattern_base {
       if (producer.operand(index)) return false;
     }
     return true;
+  }
+
+  /// Where the second operand's pattern fits only on the left, a miss is explained by the swapped order.
+  template <class State>
+  bool match_either_order(const node& producer, State& state, continuation next) const {
+    near_miss* const closest = std::exchange(state.closest, nullptr);
+    const auto second_fits = [&](std::size_t side) {
+      bool fits = false;
+      std::get<1>(operands).match(producer.operand(side), state, [&] {
+        fits = true;
+        return false;
+      });
+      return fits;
+    };
+    if (closest != nullptr && (second_fits(1) || !second_fits(0))) state.closest = closest;
+    const bool straight = match_from<0>(producer, 0, state, next);
+    state.closest = closest;
+    return straight || match_from<0>(producer, 1, state, next);
   }
 
   /// `swap` is 1 to exchange the first two operands.

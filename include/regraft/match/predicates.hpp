@@ -111,7 +111,7 @@ constexpr auto all_equal(double number) {
 
 /// A constant of rank 0 that equals `number` exactly.
 constexpr auto scalar_equal(double number) {
-  return detail::make_predicate([number] { return message("the scalar ", number); },
+  return detail::make_predicate([number] { return message("the scalar ", number, " (rank 0)"); },
                                 [number](const out_port& value) {
                                   return value && value.shape().has_rank(0) && all_equal(number).test(value);
                                 });

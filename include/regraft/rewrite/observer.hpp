@@ -1,6 +1,8 @@
 // How a tool watches a pipeline run. debug/ has several.
 #pragma once
 
+#include <span>
+#include <string>
 #include <string_view>
 
 #include "regraft/core/transaction.hpp"
@@ -27,6 +29,9 @@ class observer {
   observer(const observer&) = delete;
   observer& operator=(const observer&) = delete;
   virtual ~observer() = default;
+
+  /// The passes that it was asked to watch by name. One that the pipeline lacks is an error.
+  [[nodiscard]] virtual std::span<const std::string> named_passes() const { return {}; }
 
   /// The graph's facts are current, and no pass has run.
   virtual void started(const graph& /*whole*/) {}

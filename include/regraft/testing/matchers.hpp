@@ -85,12 +85,12 @@ class graph_matcher : public detail::catch_matcher<rewriting> {
     const strings found = detail::listing(model).lines();
     complaint_.clear();
     if (!done.fault_.empty()) {
-      complaint_ = message("keeps its numbers, but ", done.fault_);
+      complaint_ = message("should keep its numbers, but ", done.fault_);
     } else if (expected != found) {
       complaint_ =
-          message("is as expected (-), but differs (+):", detail::line_diff(expected, found), done.misses_);
+          message("differs: expected (-), found (+)", detail::line_diff(expected, found), done.misses_);
     } else if (wanted_ == numbers::equal && !done.unchecked_.empty()) {
-      complaint_ = message("keeps its numbers, but they could not be compared: ", done.unchecked_);
+      complaint_ = message("should keep its numbers, but they could not be compared: ", done.unchecked_);
     }
     return complaint_.empty();
   }

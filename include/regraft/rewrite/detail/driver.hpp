@@ -26,12 +26,14 @@ class driver final : public journalled_rewriter<driver<Graph>> {
         graph_(&whole),
         budget_(options.budget.value_or((20 * whole.state().live_nodes) + 10'000)) {
     for (const std::size_t index : order) slots_.push_back({&passes[index]});
-    for (const auto* names : {&options.only, &options.enable, &options.disable}) {
-      for (const std::string& name : *names) {
+    const auto require_known = [&](std::span<const std::string> names) {
+      for (const std::string& name : names) {
         if (std::ranges::none_of(passes, [&](const erased_pass& erased) { return erased.info.name == name; }))
           fail("there is no pass named '", name, "'");
       }
-    }
+    };
+    for (const auto* names : {&options.only, &options.enable, &options.disable}) require_known(*names);
+    for (const observer* watcher : options.observers) require_known(watcher->named_passes());
     if (options.stop_after == 0) this->stop();
   }
 

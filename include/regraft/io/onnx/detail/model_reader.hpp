@@ -61,7 +61,10 @@ class model_reader {
     const std::vector<std::string_view> graphs = proto.texts(model_field::graph);
     if (graphs.size() != 1) fail("this is not an ONNX model: it has ", graphs.size(), " graphs");
     model_.ir_version = proto.integer(model_field::ir_version);
-    if (model_.ir_version <= 0) fail("the model does not state its ir_version");
+    if (model_.ir_version <= 0)
+      fail(
+          "the model does not state its ir_version; in text, begin with <ir_version: 10, opset_import: [\"\" "
+          ": 17]>");
 
     graph whole(ops);
     read_opsets(proto.texts(model_field::opset_import), whole.main());
