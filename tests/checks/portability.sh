@@ -2,7 +2,7 @@
 # The slow checks that .ci/run leaves out: tests/checks/portability.sh [headers] [newest]
 #
 #   headers  each header compiles alone, and two files that include them all link
-#   newest   the tests and the host build on conda-forge's newest Boost, xtensor and Catch2; needs micromamba
+#   newest   both compilers build the tests and the host on conda-forge's newest libraries; needs micromamba
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source .ci/packages.sh
@@ -20,14 +20,19 @@ headers() {
 }
 
 newest() {
-  local prefix=$PWD/build/conda
+  local prefix=$PWD/build/conda compiler
   micromamba create -q -y -p "$prefix" -c conda-forge libboost-devel xtensor catch2
   micromamba list -p "$prefix" | grep -E 'libboost-headers|xtensor|catch2'
-  cmake --preset test -B build/newest -DCMAKE_PREFIX_PATH="$prefix" -DREGRAFT_BUILD_EXAMPLES=ON --log-level=WARNING
-  # shellcheck disable=SC2046
-  cmake --build build/newest -j "$(nproc)" --target host $(ctest --test-dir build/newest -N 2>/dev/null | awk '/Test +#/ {print $3}')
-  ctest --test-dir build/newest --output-on-failure
-  build/newest/examples/host/host
+  for compiler in g++ clang++-19; do
+    local folder=build/newest_$compiler
+    # That Catch2 needs the libstdc++ beside it.
+    cmake --preset test -B $folder -DCMAKE_CXX_COMPILER=$compiler -DCMAKE_PREFIX_PATH="$prefix" \
+      -DCMAKE_EXE_LINKER_FLAGS="-L$prefix/lib -Wl,-rpath,$prefix/lib" -DREGRAFT_BUILD_EXAMPLES=ON >/dev/null
+    # shellcheck disable=SC2046
+    cmake --build $folder -j "$(nproc)" --target host $(ctest --test-dir $folder -N 2>/dev/null | awk '/Test +#/ {print $3}')
+    ctest --test-dir $folder --output-on-failure
+    $folder/examples/host/host
+  done
 }
 
 mkdir -p build
