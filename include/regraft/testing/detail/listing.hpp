@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -55,10 +56,10 @@ class listing {
     lines_.push_back(message(indent, joined(outputs), " = ", member.op(),
                              settings.empty() ? "" : message("<", joined(settings), ">"), "(",
                              joined(operands), ")"));
-    std::vector<body> bodies = member.bodies();
-    std::ranges::stable_sort(bodies, {}, &body::name);
-    for (const body nested : bodies) {
-      lines_.push_back(message(indent, "  ", nested.name(), ":"));
+    std::multimap<std::string_view, body> by_name;
+    for (const body nested : member.bodies()) by_name.emplace(nested.name(), nested);
+    for (const auto& [name, nested] : by_name) {
+      lines_.push_back(message(indent, "  ", name, ":"));
       add_body(nested, indent + "    ");
     }
   }
