@@ -15,6 +15,22 @@
 
 namespace regraft {
 
+class dim;
+
+// A dim's representation, for the algebra and inference.
+namespace detail {
+
+inline dim dim_of(std::optional<polynomial> terms);
+inline dim dim_of(atom factor);
+/// Null for a number, or for unknown.
+inline const polynomial* expression_of(const dim& size);
+inline polynomial terms_of(const dim& size);
+/// Null unless `size` is one atom and nothing more.
+inline const atom* sole_atom_of(const dim& size);
+inline int fresh_depth_of(const dim& size);
+
+}  // namespace detail
+
 /// Expressions are kept in a canonical form. One that overflows, or grows too long, becomes unknown.
 class dim {
  public:
@@ -26,7 +42,7 @@ class dim {
 
   /// A named size, which is at least `least`. Symbols of one name are the same symbol.
   static dim symbol(std::string_view name, std::int64_t least = 0) {
-    return of({.name = std::string(name), .range = {.least = least}});
+    return detail::dim_of(detail::atom{.name = std::string(name), .range = {.least = least}});
   }
 
   [[nodiscard]] bool is_known() const { return known_; }
@@ -42,13 +58,13 @@ class dim {
 
   /// The name, if this is one named symbol and nothing more.
   [[nodiscard]] std::optional<std::string_view> symbol_name() const {
-    const detail::atom* only = sole_atom();
+    const detail::atom* only = detail::sole_atom_of(*this);
     if (only == nullptr || only->kind != detail::atom_kind::symbol) return std::nullopt;
     return only->name;
   }
 
   /// Known, and free of the symbols that inference makes up for sizes it cannot derive.
-  [[nodiscard]] bool follows_from_inputs() const { return known_ && fresh_depth() < 0; }
+  [[nodiscard]] bool follows_from_inputs() const { return known_ && detail::fresh_depth_of(*this) < 0; }
 
   /// Provably equal. So an unknown equals nothing, itself included, and `!=` proves nothing.
   friend bool operator==(const dim& a, const dim& b) { return a.known_ && identical(a, b); }
@@ -62,17 +78,17 @@ class dim {
 
   friend dim operator+(const dim& a, const dim& b) {
     if (!a.known_ || !b.known_) return {};
-    if (!a.terms_ && !b.terms_) return of(checked_add(a.constant_, b.constant_));
+    if (!a.terms_ && !b.terms_) return unless_overflowed(checked_add(a.constant_, b.constant_));
     if (a == 0 || b == 0) return a == 0 ? b : a;
-    return of(detail::add(a.terms(), b.terms()));
+    return detail::dim_of(detail::add(detail::terms_of(a), detail::terms_of(b)));
   }
 
   friend dim operator*(const dim& a, const dim& b) {
     if (a == 0 || b == 0) return 0;
     if (!a.known_ || !b.known_) return {};
-    if (!a.terms_ && !b.terms_) return of(checked_multiply(a.constant_, b.constant_));
+    if (!a.terms_ && !b.terms_) return unless_overflowed(checked_multiply(a.constant_, b.constant_));
     if (a == 1 || b == 1) return a == 1 ? b : a;
-    return of(detail::multiply(a.terms(), b.terms()));
+    return detail::dim_of(detail::multiply(detail::terms_of(a), detail::terms_of(b)));
   }
 
   friend dim operator-(const dim& a) { return a * -1; }
@@ -80,42 +96,12 @@ class dim {
   dim& operator+=(const dim& other) { return *this = *this + other; }
   dim& operator*=(const dim& other) { return *this = *this * other; }
 
-  // The rest is the representation, for dim_algebra.hpp and inference.
-
-  static dim of(std::optional<std::int64_t> value) { return value ? dim(*value) : dim(); }
-
-  static dim of(std::optional<detail::polynomial> terms) {
-    constexpr std::size_t most_weight = 200;
-    if (!terms || detail::weight_of(*terms) > most_weight) return {};
-    if (terms->empty()) return 0;
-    if (terms->front().factors.empty()) return terms->front().coefficient;
-    dim result = 0;
-    result.terms_ = std::make_shared<const detail::polynomial>(std::move(*terms));
-    return result;
-  }
-
-  static dim of(const detail::atom_ptr& factor) { return of(detail::polynomial{{1, {factor}}}); }
-  static dim of(detail::atom factor) { return of(std::make_shared<const detail::atom>(std::move(factor))); }
-
-  [[nodiscard]] detail::polynomial terms() const {
-    if (terms_) return *terms_;
-    return constant_ == 0 ? detail::polynomial{} : detail::polynomial{{constant_, {}}};
-  }
-
-  [[nodiscard]] const detail::atom* sole_atom() const {
-    const bool sole = terms_ && terms_->size() == 1 && terms_->front().coefficient == 1 &&
-                      terms_->front().factors.size() == 1;
-    return sole ? terms_->front().factors.front().get() : nullptr;
-  }
-
-  [[nodiscard]] detail::interval range() const {
-    if (terms_) return detail::range_of(*terms_);
-    return known_ ? detail::interval{constant_, constant_} : detail::interval{};
-  }
-
-  [[nodiscard]] int fresh_depth() const { return terms_ ? detail::depth_of(*terms_) : -1; }
-
  private:
+  friend dim detail::dim_of(std::optional<detail::polynomial> terms);
+  friend const detail::polynomial* detail::expression_of(const dim& size);
+
+  static dim unless_overflowed(std::optional<std::int64_t> value) { return value ? dim(*value) : dim(); }
+
   std::shared_ptr<const detail::polynomial> terms_;
   std::int64_t constant_ = 0;
   bool known_ = false;
@@ -123,13 +109,51 @@ class dim {
 
 namespace detail {
 
+inline dim dim_of(std::optional<polynomial> terms) {
+  constexpr std::size_t most_weight = 200;
+  if (!terms || weight_of(*terms) > most_weight) return {};
+  if (terms->empty()) return 0;
+  if (terms->front().factors.empty()) return terms->front().coefficient;
+  dim result = 0;
+  result.terms_ = std::make_shared<const polynomial>(std::move(*terms));
+  return result;
+}
+
+inline dim dim_of(const atom_ptr& factor) { return dim_of(polynomial{{1, {factor}}}); }
+inline dim dim_of(atom factor) { return dim_of(std::make_shared<const atom>(std::move(factor))); }
+
+inline const polynomial* expression_of(const dim& size) { return size.terms_.get(); }
+
+inline polynomial terms_of(const dim& size) {
+  if (const polynomial* terms = expression_of(size)) return *terms;
+  const std::int64_t number = size.constant().value_or(0);
+  return number == 0 ? polynomial{} : polynomial{{number, {}}};
+}
+
+inline const atom* sole_atom_of(const dim& size) {
+  const polynomial* terms = expression_of(size);
+  const bool sole = terms != nullptr && terms->size() == 1 && terms->front().coefficient == 1 &&
+                    terms->front().factors.size() == 1;
+  return sole ? terms->front().factors.front().get() : nullptr;
+}
+
+inline interval range_of(const dim& size) {
+  if (const polynomial* terms = expression_of(size)) return range_of(*terms);
+  return size.is_known() ? interval{size.value(), size.value()} : interval{};
+}
+
+inline int fresh_depth_of(const dim& size) {
+  const polynomial* terms = expression_of(size);
+  return terms != nullptr ? depth_of(*terms) : -1;
+}
+
 inline std::string spelling(const polynomial& terms);
 
 inline std::string spelling(const atom& factor) {
   const auto operand = [](const polynomial& terms) {
-    const dim whole = dim::of(terms);
-    return whole.is_constant() || whole.sole_atom() != nullptr ? spelling(terms)
-                                                               : message("(", spelling(terms), ")");
+    const dim whole = dim_of(terms);
+    return whole.is_constant() || sole_atom_of(whole) != nullptr ? spelling(terms)
+                                                                 : message("(", spelling(terms), ")");
   };
   const auto call = [&](std::string_view name) {
     return message(name, "(", spelling(factor.left), ", ", spelling(factor.right), ")");
@@ -163,7 +187,7 @@ inline std::string spelling(const polynomial& terms) {
 
 /// As Python would spell it, such as `2*past + (seq//4)`; `?` if unknown.
 inline std::string to_string(const dim& size) {
-  return size.is_known() ? detail::spelling(size.terms()) : "?";
+  return size.is_known() ? detail::spelling(detail::terms_of(size)) : "?";
 }
 
 }  // namespace regraft

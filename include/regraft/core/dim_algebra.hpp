@@ -17,49 +17,49 @@ namespace regraft {
 namespace detail {
 
 inline dim compound(atom_kind kind, const dim& a, const dim& b, interval range) {
-  atom made{.kind = kind, .left = a.terms(), .right = b.terms(), .range = range};
+  atom made{.kind = kind, .left = terms_of(a), .right = terms_of(b), .range = range};
   if (kind != atom_kind::floor_div && std::is_gt(compare(made.left, made.right)))
     std::swap(made.left, made.right);
-  made.depth = std::max(a.fresh_depth(), b.fresh_depth());
+  made.depth = std::max(fresh_depth_of(a), fresh_depth_of(b));
   made.weight = 1 + weight_of(made.left) + weight_of(made.right);
-  return dim::of(std::move(made));
+  return dim_of(std::move(made));
 }
 
 /// Takes out every whole multiple, so that equal quotients have one form. `divisor` is positive.
 inline dim floor_div_by_constant(const dim& dividend, std::int64_t divisor) {
-  if (const polynomial terms = dividend.terms(); !dividend.is_constant() && terms.front().coefficient < 0) {
+  if (const polynomial terms = terms_of(dividend); !dividend.is_constant() && terms.front().coefficient < 0) {
     const dim mirrored = divisor - 1 - dividend;
     return mirrored.is_known() ? -floor_div_by_constant(mirrored, divisor) : dim();
   }
   polynomial whole;
   polynomial rest;
   std::int64_t common = divisor;
-  for (const term& part : dividend.terms()) {
+  for (const term& part : terms_of(dividend)) {
     const std::int64_t remainder = part.coefficient % divisor;
     whole.push_back({floor_quotient(part.coefficient, divisor), part.factors});
     rest.push_back({remainder < 0 ? remainder + divisor : remainder, part.factors});
     if (!part.factors.empty()) common = std::gcd(common, rest.back().coefficient);
   }
   for (term& part : rest) part.coefficient /= common;
-  const dim quotient = dim::of(canonical(std::move(whole)));
-  const dim numerator = dim::of(canonical(std::move(rest)));
+  const dim quotient = dim_of(canonical(std::move(whole)));
+  const dim numerator = dim_of(canonical(std::move(rest)));
   const std::int64_t denominator = divisor / common;
   if (!numerator.is_known()) return {};
 
   // (a//k + b)//n is (a + k*b)//(k*n).
-  for (const term& part : numerator.terms()) {
+  for (const term& part : terms_of(numerator)) {
     if (part.coefficient != 1 || part.factors.size() != 1 || part.factors[0]->kind != atom_kind::floor_div)
       continue;
-    const dim inner = dim::of(part.factors[0]->right);
+    const dim inner = dim_of(part.factors[0]->right);
     const auto product = (inner * denominator).constant();
     if (!product) continue;
-    const dim merged = dim::of(part.factors[0]->left) + ((numerator - dim::of(part.factors[0])) * inner);
+    const dim merged = dim_of(part.factors[0]->left) + ((numerator - dim_of(part.factors[0])) * inner);
     if (merged.is_known()) return quotient + floor_div_by_constant(merged, *product);
   }
   const auto divided = [&](std::int64_t end) {
     return is_infinite(end) ? end : floor_quotient(end, denominator);
   };
-  const interval range{divided(numerator.range().least), divided(numerator.range().most)};
+  const interval range{divided(range_of(numerator).least), divided(range_of(numerator).most)};
   if (range.least == range.most && !is_infinite(range.least)) return quotient + range.least;
   return quotient + compound(atom_kind::floor_div, numerator, denominator, range);
 }
@@ -87,7 +87,7 @@ inline bool provably_positive(const dim& a) { return provably_at_most(1, a); }
 /// `a / b` where `b` divides `a` as a polynomial, and else unknown. It holds wherever `b` is not 0.
 inline dim exact_div(const dim& a, const dim& b) {
   if (!a.is_known() || !b.is_known()) return {};
-  return dim::of(detail::divide_exactly(a.terms(), b.terms()));
+  return detail::dim_of(detail::divide_exactly(detail::terms_of(a), detail::terms_of(b)));
 }
 
 /// The quotient rounded down. It holds wherever `b` is not 0.
@@ -101,13 +101,13 @@ inline dim floor_div(const dim& a, const dim& b) {
   if (dim exact = exact_div(a, b); exact.is_known()) return exact;
   if (!provably_nonnegative(a) || !provably_nonnegative(b)) return {};
   // A common factor cancels: (batch*seq)//(4*batch) is seq//4.
-  const detail::polynomial divisor = b.terms();
+  const detail::polynomial divisor = detail::terms_of(b);
   for (const detail::atom_ptr& factor : divisor.front().factors) {
-    const dim top = exact_div(a, dim::of(factor));
-    const dim bottom = exact_div(b, dim::of(factor));
+    const dim top = exact_div(a, detail::dim_of(factor));
+    const dim bottom = exact_div(b, detail::dim_of(factor));
     if (top.is_known() && bottom.is_known()) return floor_div(top, bottom);
   }
-  return detail::compound(detail::atom_kind::floor_div, a, b, {0, a.range().most});
+  return detail::compound(detail::atom_kind::floor_div, a, b, {0, detail::range_of(a).most});
 }
 
 inline dim ceil_div(const dim& a, const dim& b) { return -floor_div(-a, b); }
@@ -121,11 +121,11 @@ inline dim negative_part(const dim& size);
 
 /// `min(size, 0)`, where `size` adds a minimum of which one side cannot make it negative.
 inline dim negative_part_of_one_side(const dim& size) {
-  for (const term& part : size.terms()) {
+  for (const term& part : terms_of(size)) {
     if (part.coefficient < 0 || part.factors.size() != 1 || part.factors[0]->kind != atom_kind::min) continue;
-    const dim rest = size - dim::of(polynomial{part});
-    const dim left = rest + (dim::of(part.factors[0]->left) * part.coefficient);
-    const dim right = rest + (dim::of(part.factors[0]->right) * part.coefficient);
+    const dim rest = size - dim_of(polynomial{part});
+    const dim left = rest + (dim_of(part.factors[0]->left) * part.coefficient);
+    const dim right = rest + (dim_of(part.factors[0]->right) * part.coefficient);
     if (provably_nonnegative(left)) return negative_part(right);
     if (provably_nonnegative(right)) return negative_part(left);
   }
@@ -139,17 +139,18 @@ inline dim negative_part(const dim& size) {
   if (dim simpler = negative_part_of_one_side(size); simpler.is_known()) return simpler;
   if (const dim simpler = negative_part_of_one_side(-size); simpler.is_known()) return size + simpler;
   std::int64_t common = 0;
-  for (const term& part : size.terms()) {
+  for (const term& part : terms_of(size)) {
     if (part.coefficient == interval::lowest) return {};
     common = std::gcd(common, part.coefficient);
   }
   polynomial added;
   polynomial taken;
-  for (const term& part : size.terms())
+  for (const term& part : terms_of(size))
     (part.coefficient > 0 ? added : taken).push_back({std::abs(part.coefficient / common), part.factors});
-  const dim a = dim::of(std::move(added));
-  const dim b = dim::of(std::move(taken));
-  const interval range{std::min(a.range().least, b.range().least), std::min(a.range().most, b.range().most)};
+  const dim a = dim_of(std::move(added));
+  const dim b = dim_of(std::move(taken));
+  const interval range{std::min(range_of(a).least, range_of(b).least),
+                       std::min(range_of(a).most, range_of(b).most)};
   return (compound(atom_kind::min, a, b, range) - b) * common;
 }
 
@@ -178,14 +179,14 @@ dim rewritten(const dim& size, const Replace& replace) {
   if (!size.is_known() || size.is_constant()) return size;
   const auto replaced = [&](const atom_ptr& factor) -> dim {
     if (const std::optional<dim> given = replace(factor)) return *given;
-    if (factor->kind <= atom_kind::fresh) return dim::of(factor);
-    const dim left = rewritten(dim::of(factor->left), replace);
-    const dim right = rewritten(dim::of(factor->right), replace);
+    if (factor->kind <= atom_kind::fresh) return dim_of(factor);
+    const dim left = rewritten(dim_of(factor->left), replace);
+    const dim right = rewritten(dim_of(factor->right), replace);
     if (factor->kind == atom_kind::floor_div) return floor_div(left, right);
     return factor->kind == atom_kind::min ? min(left, right) : broadcast(left, right);
   };
   dim sum = 0;
-  for (const term& part : size.terms()) {
+  for (const term& part : terms_of(size)) {
     dim product = part.coefficient;
     for (const atom_ptr& factor : part.factors) product *= replaced(factor);
     sum += product;
@@ -197,21 +198,21 @@ dim rewritten(const dim& size, const Replace& replace) {
 inline bool absorbs(const dim& a, const dim& b) {
   if (a == b || b == 1 || provably_different(a, 1)) return true;
   if (!b.is_known() || b.is_constant()) return false;
-  if (const atom* joined = b.sole_atom(); joined != nullptr && joined->kind == atom_kind::broadcast) {
-    if (absorbs(a, dim::of(joined->left)) && absorbs(a, dim::of(joined->right))) return true;
+  if (const atom* joined = sole_atom_of(b); joined != nullptr && joined->kind == atom_kind::broadcast) {
+    if (absorbs(a, dim_of(joined->left)) && absorbs(a, dim_of(joined->right))) return true;
   }
-  if (const atom* joined = a.sole_atom(); joined != nullptr && joined->kind == atom_kind::broadcast) {
-    if (absorbs(dim::of(joined->left), b) || absorbs(dim::of(joined->right), b)) return true;
+  if (const atom* joined = sole_atom_of(a); joined != nullptr && joined->kind == atom_kind::broadcast) {
+    if (absorbs(dim_of(joined->left), b) || absorbs(dim_of(joined->right), b)) return true;
   }
   // A size that divides 1 is 1.
   if (exact_div(a, b).is_known()) return true;
   // Solve `a == 1` for one atom, and see what becomes of `b`. Rewriting a broadcast would come back here.
-  return std::ranges::any_of(a.terms(), [&](const term& part) {
+  return std::ranges::any_of(terms_of(a), [&](const term& part) {
     if (part.coefficient != 1 || part.factors.size() != 1) return false;
-    const dim solution = dim::of(part.factors[0]) + 1 - a;
+    const dim solution = dim_of(part.factors[0]) + 1 - a;
     return 1 == rewritten(b, [&](const atom_ptr& factor) -> std::optional<dim> {
              if (std::is_eq(compare(factor, part.factors[0]))) return solution;
-             return factor->kind == atom_kind::broadcast ? std::optional(dim::of(factor)) : std::nullopt;
+             return factor->kind == atom_kind::broadcast ? std::optional(dim_of(factor)) : std::nullopt;
            });
   });
 }
@@ -224,9 +225,10 @@ inline dim broadcast(const dim& a, const dim& b) {
   if (a.is_known() && detail::absorbs(a, b)) return a;
   if (b.is_known() && detail::absorbs(b, a)) return b;
   if (!a.is_known() || !b.is_known()) return {};
-  return detail::compound(detail::atom_kind::broadcast, a, b,
-                          {std::max<std::int64_t>(std::min(a.range().least, b.range().least), 0),
-                           std::max(a.range().most, b.range().most)});
+  return detail::compound(
+      detail::atom_kind::broadcast, a, b,
+      {std::max<std::int64_t>(std::min(detail::range_of(a).least, detail::range_of(b).least), 0),
+       std::max(detail::range_of(a).most, detail::range_of(b).most)});
 }
 
 /// `size` with `lookup(name)` in place of each named symbol for which that gives a value.

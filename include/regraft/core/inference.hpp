@@ -62,7 +62,8 @@ class inference {
     if (!a.is_known() || !b.is_known() || a == b) return a.is_known() ? a : b;
     if (provably_different(a, b)) contradiction(what, " differ: ", a, " and ", b);
     equalities_.emplace_back(a, b);
-    return !a.is_constant() && (b.is_constant() || b.fresh_depth() < a.fresh_depth()) ? b : a;
+    return !a.is_constant() && (b.is_constant() || detail::fresh_depth_of(b) < detail::fresh_depth_of(a)) ? b
+                                                                                                          : a;
   }
 
   /// Infers a nested body of the subject from the facts of its parameters, and returns those of its

@@ -17,10 +17,10 @@ namespace regraft::detail {
 
 /// A size that only `source` can tell. Inferring its producer again gives the same symbol.
 inline dim fresh_symbol(const out_port& source, std::size_t axis) {
-  return dim::of(atom{.kind = atom_kind::fresh,
-                      .name = message("?", source.producer().id(), ".", source.index(), ".", axis),
-                      .depth = source.producer().record().scope->depth,
-                      .range = {.least = 0}});
+  return dim_of(atom{.kind = atom_kind::fresh,
+                     .name = message("?", source.producer().id(), ".", source.index(), ".", axis),
+                     .depth = source.producer().record().scope->depth,
+                     .range = {.least = 0}});
 }
 
 template <class Change>
@@ -41,7 +41,7 @@ facts with_dims_changed(facts known, const Change& change) {
 /// Drops the sizes that mean something only at `depth` or deeper, where they may differ on each pass.
 inline facts seen_from_outside(const facts& known, int depth) {
   return with_dims_changed(known,
-                           [depth](const dim& size) { return size.fresh_depth() < depth ? size : dim(); });
+                           [depth](const dim& size) { return fresh_depth_of(size) < depth ? size : dim(); });
 }
 
 /// What inference takes for granted about the sizes of the inputs.

@@ -21,7 +21,7 @@ inline dim with_atom_as(const polynomial& terms, const atom_ptr& old, const dim&
   for (const term& part : terms) {
     dim product = part.coefficient;
     for (const atom_ptr& factor : part.factors)
-      product *= std::is_eq(compare(factor, old)) ? value : dim::of(factor);
+      product *= std::is_eq(compare(factor, old)) ? value : dim_of(factor);
     sum += product;
   }
   return sum;
@@ -67,10 +67,10 @@ inline bool is_nonnegative(const dim& size, int& budget);
 /// Tries to prove `terms >= 0` by replacing one compound atom of `part` with what bounds it.
 inline bool is_nonnegative_by_cases(const polynomial& terms, const term& part, const atom_ptr& factor,
                                     int& budget) {
-  const dim left = dim::of(factor->left);
-  const dim right = dim::of(factor->right);
+  const dim left = dim_of(factor->left);
+  const dim right = dim_of(factor->right);
   const bool linear = part.factors.size() == 1;
-  const dim rest = dim::of(terms) - dim::of(polynomial{part});
+  const dim rest = dim_of(terms) - dim_of(polynomial{part});
   if (factor->kind == atom_kind::floor_div) {
     if (!linear || !right.is_constant()) return false;
     const dim scaled_bound = part.coefficient > 0 ? left - right + 1 : left;
@@ -87,15 +87,15 @@ inline bool is_nonnegative_by_cases(const polynomial& terms, const term& part, c
 /// A product shows its sign once a factor is written as its lower bound plus a slack: `batch*seq - seq`
 /// with `batch` as 1 + slack, and `(h - min(h, 3))*w` with `h` as min(h, 3) + slack.
 inline std::optional<dim> with_slack(const polynomial& terms, int serial) {
-  const dim slack = dim::of(atom{.kind = atom_kind::fresh, .name = message(serial), .range = {.least = 0}});
+  const dim slack = dim_of(atom{.kind = atom_kind::fresh, .name = message(serial), .range = {.least = 0}});
   for (const term& part : terms) {
     if (part.factors.size() < 2) continue;
     for (const atom_ptr& factor : part.factors) {
       if (factor->kind != atom_kind::min) continue;
       for (const polynomial* side : {&factor->left, &factor->right}) {
-        if (dim::of(*side).sole_atom() == nullptr) continue;
-        dim shifted = with_atom_as(terms, side->front().factors.front(), dim::of(factor) + slack);
-        if (shifted != dim::of(terms)) return shifted;
+        if (sole_atom_of(dim_of(*side)) == nullptr) continue;
+        dim shifted = with_atom_as(terms, side->front().factors.front(), dim_of(factor) + slack);
+        if (shifted != dim_of(terms)) return shifted;
       }
     }
   }
@@ -109,10 +109,10 @@ inline std::optional<dim> with_slack(const polynomial& terms, int serial) {
 }
 
 inline bool is_nonnegative(const dim& size, int& budget) {
-  const interval range = size.range();
+  const interval range = range_of(size);
   if (range.least >= 0) return true;
   if (!size.is_known() || range.most < 0 || --budget < 0) return false;
-  const polynomial terms = size.terms();
+  const polynomial terms = terms_of(size);
   // Most questions have the answer no, which a counterexample gives far sooner than a failed proof.
   for (unsigned probe = 0; probe < 3; ++probe) {
     if (sampled(terms, probe).value_or(0) < 0) return false;

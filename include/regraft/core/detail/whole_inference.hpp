@@ -36,7 +36,7 @@ inline std::unordered_set<node> certain_to_run(const std::vector<node>& order) {
 /// Records `symbol = value` for all later inference, if the first is an input symbol that the second lacks.
 inline bool learn(assumptions& assumed, const dim& symbol, const dim& value) {
   const auto name = symbol.symbol_name();
-  if (!name || !value.follows_from_inputs() || !provably_at_most(symbol.range().least, value)) return false;
+  if (!name || !value.follows_from_inputs() || !provably_at_most(range_of(symbol).least, value)) return false;
   const auto replacing = [&](const dim& stand_in) {
     return [&name, stand_in](std::string_view other) {
       return other == *name ? std::optional(stand_in) : std::nullopt;

@@ -70,7 +70,7 @@ inline shape as_declared(const shape& inferred, node result) {
   const shape& declared = result[builtin_ops::result::type].shape;
   if (!inferred.has_rank() || !declared.has_rank(inferred.rank())) return {};
   dims sizes = either(inferred.sizes(), declared.sizes());
-  for (dim& size : sizes) size = dim::of(size.constant());
+  for (dim& size : sizes) size = size.is_constant() ? size : dim();
   return sizes;
 }
 

@@ -85,7 +85,7 @@ inline dim unless_wrapping(const dim& item, element_type element) {
     const auto is_modest = [&](const term& piece) {
       return piece.coefficient <= modest && piece.coefficient >= -modest;
     };
-    return std::ranges::all_of(item.terms(), is_modest) ? item : dim();
+    return std::ranges::all_of(terms_of(item), is_modest) ? item : dim();
   }
   const int bits = std::min(bit_width(element) - (is_signed_integer(element) ? 1 : 0), 62);
   const bool fits = provably_nonnegative(item) && provably_less(item, std::int64_t{1} << bits);
