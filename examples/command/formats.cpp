@@ -56,7 +56,8 @@ void write_model(const regraft::graph& model, const request& asked) {
   if (is_caffe(asked.input)) regraft::require_caffe_lowered(model, target_of(asked));
   progress_line progress;
   if (target_of(asked) == "openvino")
-    return regraft::write_openvino(model, asked.output, {asked.ir_version, std::ref(progress)});
+    return regraft::write_openvino(model, asked.output,
+                                   {.ir_version = asked.ir_version, .progress = std::ref(progress)});
   regraft::write_onnx(model, asked.output, {.progress = std::ref(progress)});
 }
 

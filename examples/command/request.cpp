@@ -109,8 +109,7 @@ std::variant<request, int> parse_request(int argc, char** argv) {
     const regraft::error_context where([] { return "--stop-after"; });
     asked.run.stop_after = parse_size(*stop_after);
   }
-  if (inline_functions)
-    (asked.run.only.empty() ? asked.run.enable : asked.run.only).emplace_back("inline_functions");
+  if (inline_functions) asked.run.enable.emplace_back("inline_functions");
   for (const std::string& text : shapes) asked.input_shapes.push_back(parse_shape(text));
   for (const std::string& text : sizes) asked.sizes.push_back(parse_dim(text));
   return asked;

@@ -76,23 +76,21 @@ class dim {
     return a.terms_ == b.terms_ || std::is_eq(detail::compare(*a.terms_, *b.terms_));
   }
 
-  friend dim operator+(const dim& a, const dim& b) {
-    if (!a.known_ || !b.known_) return {};
-    if (!a.terms_ && !b.terms_) return unless_overflowed(checked_add(a.constant_, b.constant_));
-    if (a == 0 || b == 0) return a == 0 ? b : a;
-    return detail::dim_of(detail::add(detail::terms_of(a), detail::terms_of(b)));
-  }
+  friend dim operator+(const dim& a, const dim& b) { return a == 0 ? b : plus_multiple(a, b, 1); }
+  friend dim operator-(const dim& a, const dim& b) { return plus_multiple(a, b, -1); }
+  friend dim operator-(const dim& a) { return plus_multiple(0, a, -1); }
 
   friend dim operator*(const dim& a, const dim& b) {
+    if (a.is_constant() && b.is_constant())
+      return unless_overflowed(checked_multiply(a.constant_, b.constant_));
     if (a == 0 || b == 0) return 0;
     if (!a.known_ || !b.known_) return {};
-    if (!a.terms_ && !b.terms_) return unless_overflowed(checked_multiply(a.constant_, b.constant_));
-    if (a == 1 || b == 1) return a == 1 ? b : a;
-    return detail::dim_of(detail::multiply(detail::terms_of(a), detail::terms_of(b)));
+    if (a.terms_ && b.terms_) return detail::dim_of(detail::multiply(*a.terms_, *b.terms_));
+    const dim& expression = a.terms_ ? a : b;
+    const std::int64_t factor = a.terms_ ? b.constant_ : a.constant_;
+    return factor == 1 ? expression : plus_multiple(0, expression, factor);
   }
 
-  friend dim operator-(const dim& a) { return a * -1; }
-  friend dim operator-(const dim& a, const dim& b) { return a + -b; }
   dim& operator+=(const dim& other) { return *this = *this + other; }
   dim& operator*=(const dim& other) { return *this = *this * other; }
 
@@ -101,6 +99,16 @@ class dim {
   friend const detail::polynomial* detail::expression_of(const dim& size);
 
   static dim unless_overflowed(std::optional<std::int64_t> value) { return value ? dim(*value) : dim(); }
+
+  /// `a + factor * b`.
+  static dim plus_multiple(const dim& a, const dim& b, std::int64_t factor) {
+    if (!a.known_ || !b.known_) return {};
+    if (b.terms_) return detail::dim_of(detail::add(detail::terms_of(a), *b.terms_, factor));
+    const auto step = checked_multiply(b.constant_, factor);
+    if (!step || *step == 0) return step ? a : dim();
+    if (a.terms_) return detail::dim_of(detail::add({{*step, {}}}, *a.terms_));
+    return unless_overflowed(checked_add(a.constant_, *step));
+  }
 
   std::shared_ptr<const detail::polynomial> terms_;
   std::int64_t constant_ = 0;
@@ -119,8 +127,18 @@ inline dim dim_of(std::optional<polynomial> terms) {
   return result;
 }
 
-inline dim dim_of(const atom_ptr& factor) { return dim_of(polynomial{{1, {factor}}}); }
-inline dim dim_of(atom factor) { return dim_of(std::make_shared<const atom>(std::move(factor))); }
+inline dim dim_of(atom_ptr factor) {
+  polynomial terms(1);  // A braced list would copy it twice.
+  terms.front().coefficient = 1;
+  terms.front().factors.push_back(std::move(factor));
+  return dim_of(std::move(terms));
+}
+
+inline dim dim_of(atom factor) {
+  factor.hash =
+      mixed(mixed(std::hash<std::string>()(factor.name), hash_of(factor.left)), hash_of(factor.right));
+  return dim_of(std::make_shared<const atom>(std::move(factor)));
+}
 
 inline const polynomial* expression_of(const dim& size) { return size.terms_.get(); }
 
@@ -140,6 +158,12 @@ inline const atom* sole_atom_of(const dim& size) {
 inline interval range_of(const dim& size) {
   if (const polynomial* terms = expression_of(size)) return range_of(*terms);
   return size.is_known() ? interval{size.value(), size.value()} : interval{};
+}
+
+/// Equal for `identical` sizes.
+inline std::size_t hash_of(const dim& size) {
+  const polynomial* terms = expression_of(size);
+  return terms != nullptr ? hash_of(*terms) : static_cast<std::size_t>(size.constant().value_or(-1));
 }
 
 inline int fresh_depth_of(const dim& size) {
@@ -187,7 +211,8 @@ inline std::string spelling(const polynomial& terms) {
 
 /// As Python would spell it, such as `2*past + (seq//4)`; `?` if unknown.
 inline std::string to_string(const dim& size) {
-  return size.is_known() ? detail::spelling(detail::terms_of(size)) : "?";
+  if (const detail::polynomial* terms = detail::expression_of(size)) return detail::spelling(*terms);
+  return size.is_known() ? message(size.value()) : "?";
 }
 
 }  // namespace regraft

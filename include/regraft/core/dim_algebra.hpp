@@ -27,7 +27,7 @@ inline dim compound(atom_kind kind, const dim& a, const dim& b, interval range) 
 
 /// Takes out every whole multiple, so that equal quotients have one form. `divisor` is positive.
 inline dim floor_div_by_constant(const dim& dividend, std::int64_t divisor) {
-  if (const polynomial terms = terms_of(dividend); !dividend.is_constant() && terms.front().coefficient < 0) {
+  if (const polynomial* terms = expression_of(dividend); terms != nullptr && terms->front().coefficient < 0) {
     const dim mirrored = divisor - 1 - dividend;
     return mirrored.is_known() ? -floor_div_by_constant(mirrored, divisor) : dim();
   }
@@ -71,12 +71,25 @@ inline bool provably_at_most(const dim& a, const dim& b) {
   if (!a.is_known() || !b.is_known()) return false;
   if (a.is_constant() && b.is_constant()) return a.value() <= b.value();
   if (a == detail::interval::lowest || b == detail::interval::highest) return true;
+  if (a == b) return true;
+  // Most questions set an expression against a number, and are settled without forming the difference.
+  if (a.is_constant() || b.is_constant()) {
+    const std::int64_t most = detail::range_of(a).most;
+    if (!detail::is_infinite(most) && most <= detail::range_of(b).least) return true;
+    for (unsigned probe = 0; probe < detail::probe_count; ++probe) {
+      const auto left = detail::sampled(a, probe);
+      const auto right = detail::sampled(b, probe);
+      if (left && right && *left > *right) return false;
+    }
+  }
   int budget = 48;
   return detail::is_nonnegative(b - a, budget);
 }
 
 inline bool provably_less(const dim& a, const dim& b) {
-  return a.is_constant() && b.is_constant() ? a.value() < b.value() : provably_at_most(a + 1, b);
+  if (a.is_constant() && b.is_constant()) return a.value() < b.value();
+  if (b.is_constant() && b != detail::interval::highest) return provably_at_most(a, b - 1);
+  return a != b && provably_at_most(a + 1, b);
 }
 inline bool provably_different(const dim& a, const dim& b) {
   return provably_less(a, b) || provably_less(b, a);
@@ -94,6 +107,7 @@ inline dim exact_div(const dim& a, const dim& b) {
 inline dim floor_div(const dim& a, const dim& b) {
   if (!a.is_known() || !b.is_known() || b == 0) return {};
   if (b.is_constant()) {
+    if (b.value() == 1) return a;
     if (b.value() < 0) return floor_div(-a, -b);
     return a.is_constant() ? dim(detail::floor_quotient(a.value(), b.value()))
                            : detail::floor_div_by_constant(a, b.value());
@@ -186,7 +200,7 @@ dim rewritten(const dim& size, const Replace& replace) {
     return factor->kind == atom_kind::min ? min(left, right) : broadcast(left, right);
   };
   dim sum = 0;
-  for (const term& part : terms_of(size)) {
+  for (const term& part : *expression_of(size)) {
     dim product = part.coefficient;
     for (const atom_ptr& factor : part.factors) product *= replaced(factor);
     sum += product;

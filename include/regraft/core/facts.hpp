@@ -61,6 +61,7 @@ struct facts : value_type {
     if (!count) return std::nullopt;
     if (!value) return dims(static_cast<std::size_t>(*count));
     dims known;
+    known.reserve(static_cast<std::size_t>(*count));
     for (const std::int64_t item : to_vector<std::int64_t>(value)) {
       known.push_back(element == element_type::u64 && item < 0 ? dim() : dim(item));
     }

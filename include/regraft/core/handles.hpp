@@ -57,7 +57,8 @@ inline bool is_pure(node subject) {
 /// Whether the op, or anything in its bodies, is `trait::has_effects`.
 inline bool has_effects(node subject) {
   return subject.has(trait::has_effects) ||
-         detail::any_nested(subject, [](node inner) { return inner.has(trait::has_effects); });
+         (subject.has_bodies() &&
+          detail::any_nested(subject, [](node inner) { return inner.has(trait::has_effects); }));
 }
 
 }  // namespace regraft

@@ -18,9 +18,10 @@ namespace regraft {
 using dims = std::vector<dim>;
 
 inline dim product(std::span<const dim> sizes) {
-  dim total = 1;
-  for (const dim& size : sizes) total *= size;
-  return total;
+  dim numbers = 1;  // Apart, since each step with an expression makes a new one.
+  dim others = 1;
+  for (const dim& size : sizes) (size.is_constant() ? numbers : others) *= size;
+  return others * numbers;
 }
 
 /// The numbers, if every one of `sizes` is a constant.
@@ -68,22 +69,35 @@ class shape {
 
   /// Provably equal, as for `dim`.
   friend bool operator==(const shape& a, const shape& b) {
-    return a.sizes_ && b.sizes_ && *a.sizes_ == *b.sizes_;
+    if (!a.sizes_ || !b.sizes_) return false;
+    return a.sizes_ == b.sizes_ ? std::ranges::all_of(*a.sizes_, &dim::is_known) : *a.sizes_ == *b.sizes_;
   }
 
   friend bool identical(const shape& a, const shape& b) {
-    return a.sizes_ == b.sizes_ ||
-           (a.sizes_ && b.sizes_ && std::ranges::equal(*a.sizes_, *b.sizes_, [](const dim& x, const dim& y) {
-              return identical(x, y);
-            }));
+    return a.sizes_ == b.sizes_ || (a.sizes_ && b.sizes_ && are_identical(*a.sizes_, *b.sizes_));
   }
 
  private:
+  [[gnu::noinline]] static bool are_identical(const dims& a, const dims& b) {
+    return std::ranges::equal(a, b, [](const dim& x, const dim& y) { return identical(x, y); });
+  }
+
   static inline constinit const dims no_sizes{};
   static inline constinit const dim unknown_size{};
 
   std::shared_ptr<const dims> sizes_;
 };
+
+namespace detail {
+
+/// Equal for `identical` shapes.
+inline std::size_t hash_of(const shape& sizes) {
+  std::size_t state = sizes.sizes().size();
+  for (const dim& size : sizes) state = mixed(state, hash_of(size));
+  return state;
+}
+
+}  // namespace detail
 
 inline std::string to_string(const shape& sizes) {
   return sizes.has_rank() ? message(sizes.sizes()) : "[...]";

@@ -108,6 +108,16 @@ inline std::optional<std::size_t> packed_size(element_type element, std::span<co
   return (static_cast<std::size_t>(*bits) + 7) / 8;
 }
 
+namespace detail {
+
+inline void check_byte_size(element_type element, const ints& extents, std::size_t size) {
+  const auto needed = packed_size(element, extents);
+  if (needed && *needed != size)
+    fail("a tensor of ", element, extents, " needs ", *needed, " bytes, but has ", size);
+}
+
+}  // namespace detail
+
 /// Copies share their bytes. A default-constructed tensor is null, and converts to false.
 class tensor {
  public:
@@ -123,14 +133,14 @@ class tensor {
   }
 
   static tensor owning(element_type element, ints extents, byte_buffer buffer) {
-    check_size(element, extents, buffer.size());
+    detail::check_byte_size(element, extents, buffer.size());
     return {element, std::move(extents), std::make_shared<detail::owned_storage>(std::move(buffer))};
   }
 
   /// `view` must outlive the tensor and its copies; `owner`, if given, is held to see to that.
   static tensor borrowing(element_type element, ints extents, byte_span view,
                           std::shared_ptr<const void> owner = {}) {
-    check_size(element, extents, view.size());
+    detail::check_byte_size(element, extents, view.size());
     return {element, std::move(extents), std::make_shared<detail::borrowed_storage>(view, std::move(owner))};
   }
 
@@ -186,12 +196,6 @@ class tensor {
     std::int64_t count;
     std::shared_ptr<const tensor_storage> storage;
   };
-
-  static void check_size(element_type element, const ints& extents, std::size_t size) {
-    const auto needed = packed_size(element, extents);
-    if (needed && *needed != size)
-      fail("a tensor of ", element, extents, " needs ", *needed, " bytes, but has ", size);
-  }
 
   [[nodiscard]] const state& get() const {
     if (!state_) fail("the tensor is null: the value is not a known constant");

@@ -1,6 +1,8 @@
 // Names for formats that join nodes by the names of their values.
 #pragma once
 
+#include <deque>
+#include <memory_resource>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -30,10 +32,15 @@ inline bool needs_copy(node result, out_port source) {
 
 /// Gives every value a name that no other value in its body, or in a body around it, has. The main
 /// body's inputs and outputs get exactly theirs; other values get the name they wish for if it is free.
+/// It must not outlive the graph.
 class value_names {
  public:
   /// `root` is the main body or a function.
-  explicit value_names(body root) { name_body(root); }
+  explicit value_names(body root) {
+    values_.reserve(root.size());
+    taken_.reserve(root.size());
+    name_body(root);
+  }
 
   /// Empty for a null port and for an omitted output.
   [[nodiscard]] std::string_view operator[](out_port value) const { return lookup(values_, value); }
@@ -43,23 +50,24 @@ class value_names {
 
  private:
   template <class Key>
-  static std::string_view lookup(const std::unordered_map<Key, std::string>& names, const Key& key) {
+  using table = std::pmr::unordered_map<Key, std::string_view>;
+
+  template <class Key>
+  static std::string_view lookup(const table<Key>& names, const Key& key) {
     const auto found = names.find(key);
-    return found != names.end() ? std::string_view(found->second) : std::string_view();
+    return found != names.end() ? found->second : std::string_view();
   }
 
-  bool claim(std::string& slot, std::string name) {
-    if (name.empty() || taken_.contains(name)) return false;
-    slot = std::move(name);
-    taken_.insert(slot);
-    claimed_.push_back(slot);
+  bool claim(std::string_view& slot, std::string_view name) {
+    if (name.empty() || !taken_.insert(name).second) return false;
+    slot = claimed_.emplace_back(name);
     return true;
   }
 
-  void claim_like(std::string& slot, std::string_view wish) {
-    if (claim(slot, std::string(wish))) return;
-    int& suffix = suffixes_[std::string(wish)];
-    while (!claim(slot, message(wish.empty() ? "value" : wish, "_", ++suffix))) {
+  void claim_like(std::string_view& slot, std::string_view wish) {
+    if (claim(slot, wish)) return;
+    int& suffix = suffixes_[wish];
+    while (!claim(slot, made_.emplace_back(message(wish.empty() ? "value" : wish, "_", ++suffix)))) {
     }
   }
 
@@ -74,7 +82,7 @@ class value_names {
     for (const node result : scope.results()) {
       const out_port source = result.operand(0);
       if (!source) fail("nothing feeds the output '", result.name(), "'");
-      std::string& name = results_[result];
+      std::string_view& name = results_[result];
       if (needs_copy(result, source)) {
         claim_like(name, result.name());
       } else {
@@ -103,9 +111,11 @@ class value_names {
     const std::vector<node> members = scope.nodes();
     std::vector<out_port> unnamed;
     for (const node member : members) {
-      for (const out_port& output : member.outputs()) {
-        if (output.is_omitted() || values_.contains(output)) continue;
-        if (!claim(values_[output], std::string(output.name()))) unnamed.push_back(output);
+      for (std::size_t index = 0; index < member.output_count(); ++index) {
+        const out_port output = member.out(index);
+        if (output.is_omitted()) continue;
+        const auto [entry, is_new] = values_.try_emplace(output);
+        if (is_new && !claim(entry->second, output.name())) unnamed.push_back(output);
       }
     }
     for (const out_port& output : unnamed) {
@@ -114,14 +124,18 @@ class value_names {
     for (const node member : members) {
       for (const body nested : member.bodies()) name_body(nested);
     }
-    for (; claimed_.size() > outer_claims; claimed_.pop_back()) taken_.erase(claimed_.back());
+    for (; scope.parent() && claimed_.size() > outer_claims; claimed_.pop_back())
+      taken_.erase(claimed_.back());
   }
 
-  std::unordered_map<out_port, std::string> values_;
-  std::unordered_map<node, std::string> results_;
-  std::unordered_set<std::string_view> taken_;
+  std::pmr::monotonic_buffer_resource memory_;
+  table<out_port> values_{&memory_};
+  table<node> results_{&memory_};
+  std::pmr::unordered_set<std::string_view> taken_{&memory_};
   std::vector<std::string_view> claimed_;
-  std::unordered_map<std::string, int> suffixes_;
+  std::unordered_map<std::string_view, int> suffixes_;
+  /// The names that are not the graph's own.
+  std::deque<std::string> made_;
 };
 
 }  // namespace regraft

@@ -2,7 +2,6 @@
 // compiles what lies behind them: Boost.Graph, the journal and inference.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -11,6 +10,7 @@
 #include <vector>
 
 #include "regraft/core/detail/records.hpp"
+#include "regraft/core/detail/shape_cache.hpp"
 
 namespace regraft {
 
@@ -48,8 +48,7 @@ struct graph_state {
   std::uint32_t next_serial = 1;
   std::size_t live_nodes = 0;
   bool facts_current = false;
-  /// Static shapes that inference has lately stored, by hash. Equal ones share their memory through it.
-  std::array<shape, 61> recent_shapes;
+  shape_cache recent_shapes;
 
   std::vector<journal_entry> journal;
   int open_transactions = 0;

@@ -41,7 +41,14 @@ class graph_store : public graph_state {
   }
 
   void append_sorted(const body_record& scope, std::vector<node>& order) final {
-    nodes_.append_sorted(scope, order);
+    if (scope.in_order) return nodes_.append_sorted(scope, order);
+    if (sorted_scope_ != &scope) {
+      sorted_scope_ = nullptr;
+      sorted_.clear();
+      nodes_.append_sorted(scope, sorted_);
+      sorted_scope_ = &scope;
+    }
+    order.insert(order.end(), sorted_.begin(), sorted_.end());
   }
 
   // Outside the journal, so not during a transaction.
@@ -80,7 +87,7 @@ class graph_store : public graph_state {
     made.outputs.resize(output_count);
     topology::enlist(made, nullptr);
     if (auto* listed = interface_of(made)) listed->push_back(&made);
-    record(edit_kind::added, &made);
+    record({.kind = edit_kind::added, .subject = &made});
     nodes_.resize_inputs(made, operands.size());
     for (std::size_t index = 0; index < operands.size(); ++index)
       in_port(node(&made), index).connect(operands[index]);
@@ -88,40 +95,29 @@ class graph_store : public graph_state {
   }
 
   out_port add_constant(body_record& scope, const tensor& value) final {
-    facts known = value;
+    shape sizes = recent_shapes.share(value.extents());
     node_record& made = add_node(scope, builtin_ops::constant::id, {}, 1);
     made.attributes.push_back((builtin_ops::constant::value = value).setting);
-    made.outputs[0].known = std::move(known);
+    facts& known = made.outputs[0].known;
+    static_cast<value_type&>(known) = tensor_type(value.element(), std::move(sizes));
+    known.value = value;
     return {node(&made), 0};
   }
 
   void erase_node(node_record& victim) final {
-    for (use_link* use : victim.inputs) rewire(*use, nullptr, 0);
+    for (use_link* use : victim.inputs) move_use(*use, nullptr, 0);
     if (victim.has_bodies) {
       for (body_record* nested : victim.bodies) erase_contents(*nested);
     }
-    journal_entry& entry = record(edit_kind::erased, &victim);
-    entry.follower = victim.next;
-    if (auto* listed = interface_of(victim)) {
-      const auto place = std::ranges::find(*listed, &victim);
-      entry.input = static_cast<std::uint32_t>(place - listed->begin());
-      listed->erase(place);
-    }
+    record(
+        {.kind = edit_kind::erased, .input = withdraw(victim), .subject = &victim, .follower = victim.next});
     topology::delist(victim);
     if (open_transactions == 0) nodes_.release(victim);
+    has_heavy_victim_ = has_heavy_victim_ || is_heavy(victim);
   }
 
-  [[gnu::flatten]] void rewire(use_link& use, node_record* producer, std::uint32_t output) final {
-    if (use.producer == producer && use.output == output) return;
-    journal_entry& entry = record(edit_kind::rewired, use.consumer);
-    entry.input = use.input;
-    entry.producer = use.producer;
-    entry.output = use.output;
-    if (use.producer != nullptr && use.next != use.producer->outputs[use.output].first_use) {
-      entry.follower = use.next->consumer;
-      entry.follower_input = use.next->input;
-    }
-    topology::relink(use, producer, output, nullptr);
+  void rewire(use_link& use, node_record* producer, std::uint32_t output) final {
+    move_use(use, producer, output);
   }
 
   void resize_inputs(node_record& consumer, std::size_t count) final {
@@ -170,7 +166,7 @@ class graph_store : public graph_state {
 
   void set_name(node_record& subject, std::size_t output, std::string_view name) final {
     auto* const kept = static_cast<char*>(name.empty() ? nullptr : names_.allocate(name.size(), 1));
-    std::ranges::copy(name, kept);
+    name.copy(kept, name.size());
     assign(edit_kind::relabelled, &subject, std::string_view(kept, name.size()),
            [&subject, output]() -> auto& {
              return output == whole_node ? subject.name : subject.outputs[output].name;
@@ -207,6 +203,7 @@ class graph_store : public graph_state {
   }
 
   void undo_to(std::size_t start) final {
+    sorted_scope_ = nullptr;
     for (; journal.size() > start; journal.pop_back()) {
       const journal_entry& entry = journal.back();
       if (entry.kind == edit_kind::added) {
@@ -229,22 +226,45 @@ class graph_store : public graph_state {
   }
 
  protected:
-  /// An erased node stays as it is until a compaction, unless it holds enough memory to be worth the visit.
   void forget_journal() {
-    for (const journal_entry& entry : journal) {
-      if (entry.kind != edit_kind::erased) continue;
-      node_record& victim = *entry.subject;
-      const tensor* held = victim.kind->hash == constant_hash && !victim.outputs.empty()
-                               ? &victim.outputs[0].known.value
-                               : nullptr;
-      if (victim.has_bodies || (held != nullptr && *held && held->size() > most_tracked_elements))
-        nodes_.release(victim);
+    if (std::exchange(has_heavy_victim_, false)) {
+      for (const journal_entry& entry : journal) {
+        if (entry.kind == edit_kind::erased && is_heavy(*entry.subject)) nodes_.release(*entry.subject);
+      }
     }
     journal.clear();
     undo_steps_.clear();
   }
 
  private:
+  /// An erased node stays as it is until a compaction, unless it holds enough memory to be worth the visit.
+  static bool is_heavy(const node_record& victim) {
+    if (victim.kind->hash != constant_hash || victim.outputs.empty()) return victim.has_bodies;
+    const tensor& held = victim.outputs[0].known.value;
+    return victim.has_bodies || (held && held.size() > most_tracked_elements);
+  }
+
+  [[gnu::always_inline]] void move_use(use_link& use, node_record* producer, std::uint32_t output) {
+    if (use.producer == producer && use.output == output) return;
+    const bool was_last = use.producer == nullptr || use.next == use.producer->outputs[use.output].first_use;
+    record({.kind = edit_kind::rewired,
+            .input = use.input,
+            .subject = use.consumer,
+            .producer = use.producer,
+            .follower = was_last ? nullptr : use.next->consumer,
+            .output = use.output,
+            .follower_input = was_last ? 0 : use.next->input});
+    topology::relink(use, producer, output, nullptr);
+  }
+
+  /// Takes a parameter or a result off its body's list, and gives its place there.
+  static std::uint32_t withdraw(const node_record& member) {
+    auto* listed = interface_of(member);
+    if (listed == nullptr) return 0;
+    const auto place = listed->erase(std::ranges::find(*listed, &member));
+    return static_cast<std::uint32_t>(place - listed->begin());
+  }
+
   body_record& new_body(node_record* parent, int depth) {
     body_record& made = bodies_.emplace_back(body_record{.owner = this, .parent = parent, .depth = depth});
     made.root = parent != nullptr ? parent->scope->root : &made;
@@ -300,19 +320,19 @@ class graph_store : public graph_state {
     return open_transactions > 0 && subject.serial >= innermost_first_id;
   }
 
-  /// Gives the entry to fill in. Outside a transaction, nothing reads it.
-  [[gnu::always_inline]] journal_entry& record(edit_kind kind, node_record* subject) {
-    if (open_transactions == 0 && kind != edit_kind::relabelled) facts_current = false;
-    journal_entry& entry = open_transactions > 0 ? journal.emplace_back() : unkept_entry_;
-    entry.kind = kind;
-    entry.subject = subject;
-    return entry;
+  [[gnu::always_inline]] void record(const journal_entry& entry) {
+    if (entry.kind != edit_kind::relabelled) sorted_scope_ = nullptr;
+    if (open_transactions > 0) {
+      journal.push_back(entry);
+    } else if (entry.kind != edit_kind::relabelled) {
+      facts_current = false;
+    }
   }
 
   template <class Undo>
   void record(edit_kind kind, node_record* subject, Undo undo) {
     if (open_transactions > 0) undo_steps_.emplace_back(std::move(undo));
-    record(kind, subject);
+    record({.kind = kind, .subject = subject});
   }
 
   /// Sets a field that `locate` finds again when the edit is undone.
@@ -333,7 +353,10 @@ class graph_store : public graph_state {
   }
 
   topology nodes_;
-  journal_entry unkept_entry_{};
+  /// The body that was last sorted, and its order, unless the graph has been edited since.
+  const body_record* sorted_scope_ = nullptr;
+  std::vector<node> sorted_;
+  bool has_heavy_victim_ = false;
   std::deque<body_record> bodies_;
   std::map<std::tuple<std::string_view, std::string_view, std::string_view>, body_record*> functions_by_id_;
   /// By op, version, and whether a caller supplies attributes.

@@ -140,19 +140,7 @@ class inference_engine {
     return text;
   }
 
-  static void share_if_static(shape& sizes, graph_state& state) {
-    if (!sizes.is_static()) return;
-    std::size_t hash = sizes.rank();
-    for (const dim& size : sizes) hash = (hash * 31) + static_cast<std::size_t>(size.value());
-    shape& recent = state.recent_shapes[hash % state.recent_shapes.size()];
-    if (identical(recent, sizes)) {
-      sizes = recent;
-    } else {
-      recent = sizes;
-    }
-  }
-
-  static bool store(const out_port& output, facts found) {
+  static bool store(const out_port& output, facts&& found) {
     if (found.kind == value_kind::unknown &&
         (found.element != element_type::unknown || found.shape.has_rank())) {
       found.kind = value_kind::tensor;
@@ -164,7 +152,7 @@ class inference_engine {
       }
       found.shape = std::move(sizes);
     }
-    share_if_static(found.shape, *output.producer().record().owner);
+    output.producer().record().owner->recent_shapes.share(found.shape);
     facts& stored = output.record().known;
     const bool changed = !identical(stored, found);
     stored =

@@ -49,7 +49,22 @@ struct atom {
   polynomial right{};
   interval range{};
   std::size_t weight = 1;
+  /// Equal for atoms that `compare` equal.
+  std::size_t hash = 0;
 };
+
+constexpr std::size_t mixed(std::size_t state, std::size_t next) {
+  return (state * static_cast<std::size_t>(0x100000001b3)) + next;
+}
+
+inline std::size_t hash_of(const polynomial& terms) {
+  std::size_t state = 0;
+  for (const term& part : terms) {
+    state = mixed(state, static_cast<std::size_t>(part.coefficient));
+    for (const atom_ptr& factor : part.factors) state = mixed(state, factor->hash);
+  }
+  return state;
+}
 
 inline std::strong_ordering compare(const polynomial& a, const polynomial& b);
 
@@ -98,33 +113,36 @@ inline int depth_of(const polynomial& terms) {
 /// Sorts and merges. Like the operations below, it gives nothing on overflow.
 inline std::optional<polynomial> canonical(polynomial terms) {
   std::ranges::sort(terms, [](const term& a, const term& b) { return std::is_lt(compare_factors(a, b)); });
-  polynomial merged;
-  for (term& part : terms) {
-    if (merged.empty() || std::is_neq(compare_factors(merged.back(), part))) {
-      merged.push_back(std::move(part));
-    } else if (const auto sum = checked_add(merged.back().coefficient, part.coefficient)) {
-      merged.back().coefficient = *sum;
-    } else {
-      return std::nullopt;
-    }
+  for (std::size_t index = 1; index < terms.size(); ++index) {
+    if (std::is_neq(compare_factors(terms[index - 1], terms[index]))) continue;
+    const auto sum = checked_add(std::exchange(terms[index - 1].coefficient, 0), terms[index].coefficient);
+    if (!sum) return std::nullopt;
+    terms[index].coefficient = *sum;
   }
-  std::erase_if(merged, [](const term& part) { return part.coefficient == 0; });
-  return merged;
+  std::erase_if(terms, [](const term& part) { return part.coefficient == 0; });
+  return terms;
 }
 
-inline std::optional<polynomial> add(polynomial a, const polynomial& b) {
-  a.insert(a.end(), b.begin(), b.end());
+/// `a + factor * b`.
+inline std::optional<polynomial> add(polynomial a, const polynomial& b, std::int64_t factor = 1) {
+  a.reserve(a.size() + b.size());
+  for (const term& part : b) {
+    const auto coefficient = checked_multiply(part.coefficient, factor);
+    if (!coefficient) return std::nullopt;
+    a.push_back({*coefficient, part.factors});
+  }
   return canonical(std::move(a));
 }
 
 inline std::optional<polynomial> multiply(const polynomial& a, const polynomial& b) {
   polynomial product;
+  product.reserve(a.size() * b.size());
   for (const term& x : a) {
     for (const term& y : b) {
       const auto coefficient = checked_multiply(x.coefficient, y.coefficient);
       if (!coefficient) return std::nullopt;
-      product.push_back({*coefficient, {}});
-      std::ranges::merge(x.factors, y.factors, std::back_inserter(product.back().factors), atom_before);
+      product.push_back({*coefficient, std::vector<atom_ptr>(x.factors.size() + y.factors.size())});
+      std::ranges::merge(x.factors, y.factors, product.back().factors.begin(), atom_before);
     }
   }
   return canonical(std::move(product));
@@ -145,8 +163,12 @@ inline std::optional<polynomial> divide_exactly(polynomial dividend, const polyn
     }
     term step{top.coefficient / lead.coefficient, {}};
     std::ranges::set_difference(top.factors, lead.factors, std::back_inserter(step.factors), atom_before);
-    const auto taken = multiply({{-step.coefficient, step.factors}}, divisor);
-    auto rest = taken ? add(std::move(dividend), *taken) : std::nullopt;
+    if (dividend.size() == 1 && divisor.size() == 1) {
+      quotient.push_back(std::move(step));
+      break;
+    }
+    const auto taken = multiply({step}, divisor);
+    auto rest = taken ? add(std::move(dividend), *taken, -1) : std::nullopt;
     if (!rest) return std::nullopt;
     dividend = std::move(*rest);
     quotient.push_back(std::move(step));

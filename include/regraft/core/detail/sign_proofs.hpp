@@ -27,6 +27,8 @@ inline dim with_atom_as(const polynomial& terms, const atom_ptr& old, const dim&
   return sum;
 }
 
+inline constexpr unsigned probe_count = 3;
+
 /// The value with the symbols at their lower bounds (`probe` 0), or at scattered larger sizes. Nothing
 /// where it is undefined.
 inline std::optional<std::int64_t> sampled(const polynomial& terms, unsigned probe);
@@ -60,6 +62,11 @@ inline std::optional<std::int64_t> sampled(const polynomial& terms, unsigned pro
     sum = sum && product ? checked_add(*sum, *product) : std::nullopt;
   }
   return sum;
+}
+
+inline std::optional<std::int64_t> sampled(const dim& size, unsigned probe) {
+  const polynomial* terms = expression_of(size);
+  return terms != nullptr ? sampled(*terms, probe) : size.constant();
 }
 
 inline bool is_nonnegative(const dim& size, int& budget);
@@ -111,10 +118,10 @@ inline std::optional<dim> with_slack(const polynomial& terms, int serial) {
 inline bool is_nonnegative(const dim& size, int& budget) {
   const interval range = range_of(size);
   if (range.least >= 0) return true;
-  if (!size.is_known() || range.most < 0 || --budget < 0) return false;
-  const polynomial terms = terms_of(size);
+  if (expression_of(size) == nullptr || range.most < 0 || --budget < 0) return false;
+  const polynomial& terms = *expression_of(size);
   // Most questions have the answer no, which a counterexample gives far sooner than a failed proof.
-  for (unsigned probe = 0; probe < 3; ++probe) {
+  for (unsigned probe = 0; probe < probe_count; ++probe) {
     if (sampled(terms, probe).value_or(0) < 0) return false;
   }
   if (const auto shifted = with_slack(terms, budget); shifted && is_nonnegative(*shifted, budget))

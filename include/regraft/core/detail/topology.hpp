@@ -92,7 +92,8 @@ class topology {
   }
 
   /// Moves `use` into the ring of its new source, ahead of `follower` or else last.
-  static void relink(use_link& use, node_record* producer, std::uint32_t output, use_link* follower) {
+  [[gnu::always_inline]] static void relink(use_link& use, node_record* producer, std::uint32_t output,
+                                            use_link* follower) {
     if (use.producer != nullptr) {
       output_record& old = use.producer->outputs[use.output];
       use.previous->next = use.next;

@@ -24,7 +24,7 @@ inline std::string shared_leading_symbol(body main) {
 
 /// The nodes of `order` that every run executes, since a result depends on them.
 inline std::unordered_set<node> certain_to_run(const std::vector<node>& order) {
-  std::unordered_set<node> needed;
+  std::unordered_set<node> needed(order.size());
   for (auto member = order.rbegin(); member != order.rend(); ++member) {
     if (!member->is<builtin_ops::result>() && !needed.contains(*member)) continue;
     for (const use_link* use : member->record().inputs) needed.insert(node(use->producer));

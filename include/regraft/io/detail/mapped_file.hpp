@@ -89,8 +89,8 @@ class mapped_storage final : public tensor_storage {
 };
 
 inline tensor mapped_file::borrow(element_type element, ints extents, byte_span part) const {
-  const tensor size_checked = tensor::borrowing(element, std::move(extents), part);
-  return {element, size_checked.extents(), std::make_shared<mapped_storage>(*this, part)};
+  check_byte_size(element, extents, part.size());
+  return {element, std::move(extents), std::make_shared<mapped_storage>(*this, part)};
 }
 
 }  // namespace regraft::detail

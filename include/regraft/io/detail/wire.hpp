@@ -88,29 +88,50 @@ class wire_view {
     const wire_field& operator*() const { return field_; }
     bool operator==(std::default_sentinel_t) const { return field_.number == 0; }
 
-    iterator& operator++() {
+    [[gnu::always_inline]] iterator& operator++() {
       field_.number = 0;
-      if (!rest_.empty()) decode_wire([this] { read_field(); });
+      if (!rest_.empty() && !read_short_field()) read_any_field();
       return *this;
     }
 
    private:
-    [[gnu::flatten]] void read_field() {
+    /// Most fields have a key of one byte, and then a number or a length of one byte.
+    [[gnu::always_inline]] bool read_short_field() {
+      if (rest_.size() < 2) return false;
+      const auto key = static_cast<unsigned char>(rest_[0]);
+      const auto next = static_cast<unsigned char>(rest_[1]);
+      const auto type = static_cast<wire_type>(key % 8U);
+      if (key < 8 || key >= 0x80 || next >= 0x80) return false;
+      if (type == wire_type::varint) return take(key / 8U, type, 1, 2);
+      return type == wire_type::length_delimited && next + 2U <= rest_.size() &&
+             take(key / 8U, type, 2, next + 2U);
+    }
+
+    [[gnu::always_inline]] bool take(field_number number, wire_type type, std::size_t start,
+                                     std::size_t end) {
+      field_ = {number, type, {rest_.data() + start, end - start}, {rest_.data(), end}};
+      rest_.remove_prefix(end);
+      return true;
+    }
+
+    [[gnu::noinline]] void read_any_field() {
+      decode_wire([this] { decode_field(); });
+    }
+
+    [[gnu::flatten]] void decode_field() {
       protozero::pbf_reader reader(rest_.data(), rest_.size());
       reader.next();
-      field_.number = reader.tag();
-      field_.type = reader.wire_type();
+      const field_number number = reader.tag();
+      const wire_type type = reader.wire_type();
       std::size_t size = reader.length();
-      if (field_.type == wire_type::length_delimited) {
+      if (type == wire_type::length_delimited) {
         size = reader.get_view().size();
       } else {
         reader.skip();
         size -= reader.length();
       }
-      const char* const end = reader.data().data();
-      field_.whole = {rest_.data(), end};
-      field_.payload = {end - size, end};
-      rest_.remove_prefix(field_.whole.size());
+      const std::size_t end = rest_.size() - reader.length();
+      take(number, type, end - size, end);
     }
 
     std::string_view rest_;
@@ -125,7 +146,7 @@ class wire_view {
   [[nodiscard]] static std::default_sentinel_t end() { return {}; }
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
 
-  [[nodiscard]] std::optional<wire_field> find(field_number number) const {
+  [[nodiscard, gnu::noinline]] std::optional<wire_field> find(field_number number) const {
     std::optional<wire_field> found;
     for (const wire_field& field : *this) {
       if (field.number == number) found = field;
@@ -198,22 +219,22 @@ class wire_view {
 class wire_message {
  public:
   wire_message& integer(field_number number, std::int64_t value) {
-    return key(number, wire_type::varint).varint(static_cast<std::uint64_t>(value));
+    return key_and_varint(number, wire_type::varint, static_cast<std::uint64_t>(value));
   }
   wire_message& real(field_number number, float value) {
-    return key(number, wire_type::fixed32).encoded(as_text(std::as_bytes(std::span(&value, 1))));
+    return varint(key(number, wire_type::fixed32)).encoded(as_text(std::as_bytes(std::span(&value, 1))));
   }
   wire_message& text(field_number number, std::string_view value) {
-    return key(number, wire_type::length_delimited).varint(value.size()).encoded(value);
+    return key_and_varint(number, wire_type::length_delimited, value.size()).encoded(value);
   }
   wire_message& text_if_any(field_number number, std::string_view value) {
     return value.empty() ? *this : text(number, value);
   }
   wire_message& child(field_number number, const wire_message& inner) {
-    return key(number, wire_type::length_delimited).varint(inner.size()).append(inner);
+    return key_and_varint(number, wire_type::length_delimited, inner.size()).append(inner);
   }
   wire_message& contents(field_number number, const tensor& value) {
-    return key(number, wire_type::length_delimited).varint(value.byte_size()).splice(value);
+    return key_and_varint(number, wire_type::length_delimited, value.byte_size()).splice(value);
   }
 
   // These add bytes with no key of their own.
@@ -223,6 +244,8 @@ class wire_message {
     return *this;
   }
   wire_message& encoded(std::string_view bytes) {
+    if (bytes.empty()) return *this;
+    make_room(bytes.size());
     bytes_ += bytes;
     return *this;
   }
@@ -257,8 +280,20 @@ class wire_message {
   }
 
  private:
-  wire_message& key(field_number number, wire_type type) {
-    return varint((std::uint64_t{number} << 3U) | static_cast<std::uint32_t>(type));
+  static std::uint64_t key(field_number number, wire_type type) {
+    return (std::uint64_t{number} << 3U) | static_cast<std::uint32_t>(type);
+  }
+
+  wire_message& key_and_varint(field_number number, wire_type type, std::uint64_t value) {
+    make_room(2);
+    return varint(key(number, type)).varint(value);
+  }
+
+  /// A message that outgrows the string's own few bytes mostly fits this, and so allocates once.
+  void make_room(std::size_t more) {
+    constexpr std::size_t usual_size = 240;
+    if (bytes_.capacity() < usual_size && bytes_.size() + more > bytes_.capacity())
+      bytes_.reserve(usual_size);
   }
 
   std::string bytes_;

@@ -36,8 +36,9 @@ struct pass<passes::fuse_batch_norm> : rounding_simplification {
     if (offsets.size() != factors.size() || means.size() != factors.size() ||
         variances.size() != factors.size())
       return refuse("the statistics differ in length");
+    const float epsilon = norm[onnx_ops::batch_normalization::epsilon];
     for (std::size_t channel = 0; channel < factors.size(); ++channel) {
-      factors[channel] /= std::sqrt(variances[channel] + norm[onnx_ops::batch_normalization::epsilon]);
+      factors[channel] /= std::sqrt(variances[channel] + epsilon);
       offsets[channel] -= means[channel] * factors[channel];
     }
     const auto per_channel = [&](const std::vector<double>& values) {

@@ -28,12 +28,14 @@ struct pass<passes::remove_useless_concat_split> {
     if (!axis || axis != axis_from_front(concat, concat.out().shape().rank()))
       return refuse("the axes differ");
     if (split.output_count() != concat.input_count()) return refuse("the numbers of parts differ");
-    for (const out_port& part : split.outputs()) {
-      const out_port source = concat.operand(part.index());
+    for (std::size_t index = 0; index < split.output_count(); ++index) {
+      const out_port part = split.out(index);
+      const out_port source = concat.operand(index);
       if (!source || part.shape()[*axis] != source.shape()[*axis])
         return refuse("the lengths are not provably equal");
+      if (outcome done = rw.replace(part, source); !done) return done;
     }
-    return rw.replace(split, concat.operands());
+    return {};
   }
 };
 

@@ -4,7 +4,6 @@
 #pragma once
 
 #include <algorithm>
-#include <string>
 
 #include "regraft/passes/middle/detail/earlier_values.hpp"
 #include "regraft/passes/middle/simplification.hpp"
@@ -22,15 +21,14 @@ struct pass<passes::share_sizes> : simplification {
   static void run(body scope, rewriter& rw) {
     if (scope.parent()) return;  // The walk from its root has been here.
     table().walk(scope, [&](node member, table& earlier) {
-      if (member.output_count() != 1 || !is_operation(member) || !is_pure(member) ||
-          member.has(trait::identity_like))
+      if (member.output_count() != 1 || !member.out().known().is_partly_known() || !is_operation(member) ||
+          !is_pure(member) || member.has(trait::identity_like))
         return;
       const facts& known = member.out().known();
-      if (!known.is_partly_known() ||
-          !std::ranges::all_of(known.elements().value_or(dims(1)), &dim::is_known))
-        return;
+      const shape elements = known.elements().value_or(dims(1));
+      if (!std::ranges::all_of(elements, &dim::is_known)) return;
       const out_port twin =
-          earlier.find_or_record(std::hash<std::string>()(to_string(known)), member.out(),
+          earlier.find_or_record(detail::hash_of(elements), member.out(),
                                  [&](const out_port& other) { return identical(other.known(), known); });
       if (twin) rw.attempt(member, [&] { return rw.replace(member, twin); });
     });

@@ -59,7 +59,9 @@ class driver final : public journalled_rewriter<driver<Graph>> {
     current_->latest_rewrite = this->total();
     if (this->total() > budget_) fail_with_loop();
     if (this->options().stop_after == this->total()) this->stop();
-    if (sweeping_) revisit(affected, first_new_id);
+    if (!sweeping_) return;
+    if (by_kind_.size() != graph_->state().kinds.size()) find_candidates();
+    revisit(affected, first_new_id);
   }
 
  private:
@@ -77,7 +79,6 @@ class driver final : public journalled_rewriter<driver<Graph>> {
   struct candidate_range {
     std::uint32_t first = 0;
     std::uint32_t end = 0;
-    bool known = false;
   };
 
   /// A step is a stretch of passes that run together. A constraint between two passes parts them.
@@ -103,7 +104,8 @@ class driver final : public journalled_rewriter<driver<Graph>> {
     const auto listed = [&](const std::vector<std::string>& names) {
       return std::ranges::find(names, erased.info.name) != names.end();
     };
-    const bool wanted = asked.only.empty() ? erased.info.enabled || listed(asked.enable) : listed(asked.only);
+    const bool wanted =
+        listed(asked.enable) || (asked.only.empty() ? erased.info.enabled : listed(asked.only));
     return wanted && !listed(asked.disable) && !(asked.exact && erased.info.changes_rounding) &&
            (erased.condition == nullptr || erased.condition(erased.policy.get(), *graph_, asked));
   }
@@ -185,6 +187,7 @@ class driver final : public journalled_rewriter<driver<Graph>> {
     if (patterns_.empty()) return;
     by_kind_.clear();
     candidates_.clear();
+    find_candidates();
     const std::size_t start = this->total();
     sweeping_ = true;
     if (has_roots()) {
@@ -202,7 +205,7 @@ class driver final : public journalled_rewriter<driver<Graph>> {
   }
 
   /// Whether the graph has a node that some pattern admits, which spares a walk over all that it has.
-  bool has_roots() {
+  [[nodiscard]] bool has_roots() const {
     return std::ranges::any_of(graph_->state().kinds,
                                [&](const op_kind* kind) { return kind->live_nodes > 0 && is_root(*kind); });
   }
@@ -229,7 +232,7 @@ class driver final : public journalled_rewriter<driver<Graph>> {
   }
 
   void offer(node root) {
-    const candidate_range range = candidates(*root.record().kind);
+    const candidate_range range = by_kind_[root.record().kind->index];
     for (std::uint32_t index = range.first; index < range.end; ++index) {
       slot& entry = *candidates_[index];
       const erased_pass& erased = *entry.pass;
@@ -245,28 +248,23 @@ class driver final : public journalled_rewriter<driver<Graph>> {
     }
   }
 
-  candidate_range candidates(const op_kind& kind) {
-    if (kind.index >= by_kind_.size() || !by_kind_[kind.index].known) [[unlikely]]
-      find_candidates(kind);
-    return by_kind_[kind.index];
-  }
-
-  [[gnu::noinline]] void find_candidates(const op_kind& kind) {
-    if (kind.index >= by_kind_.size()) by_kind_.resize(kind.index + 1);
-    const auto first = static_cast<std::uint32_t>(candidates_.size());
-    for (slot* entry : patterns_) {
-      if (entry->pass->admits(kind)) candidates_.push_back(entry);
+  /// For each kind of op that the graph has gained since the last call.
+  void find_candidates() {
+    for (const op_kind* kind : std::span(graph_->state().kinds).subspan(by_kind_.size())) {
+      const auto first = static_cast<std::uint32_t>(candidates_.size());
+      for (slot* entry : patterns_) {
+        if (entry->pass->admits(*kind)) candidates_.push_back(entry);
+      }
+      by_kind_.push_back({first, static_cast<std::uint32_t>(candidates_.size())});
     }
-    by_kind_[kind.index] = {first, static_cast<std::uint32_t>(candidates_.size()), true};
   }
 
-  bool is_root(const op_kind& kind) {
-    const candidate_range range = candidates(kind);
-    return range.first != range.end;
+  [[nodiscard]] bool is_root(const op_kind& kind) const {
+    return by_kind_[kind.index].first != by_kind_[kind.index].end;
   }
 
   [[gnu::always_inline]] void enqueue(node_record& record, std::vector<node_record*>& list) {
-    if (record.awaits_rewriting || !is_root(*record.kind)) return;
+    if (!is_root(*record.kind) || record.awaits_rewriting) return;
     record.awaits_rewriting = true;
     list.push_back(&record);
   }
@@ -282,9 +280,10 @@ class driver final : public journalled_rewriter<driver<Graph>> {
   /// What lies further off, or reads a widely shared value, waits for the next sweep.
   void revisit(std::span<const node> affected, std::uint32_t first_new_id) {
     constexpr std::size_t most_readers = 4;
-    for (std::size_t index = affected.size(); index-- > 0;) {
-      if (!affected[index] || (index > 0 && affected[index] == affected[index - 1])) continue;
-      node_record& member = affected[index].record();
+    node previous;
+    for (auto next = affected.rbegin(); next != affected.rend(); ++next) {
+      if (std::exchange(previous, *next) == *next || !*next) continue;
+      node_record& member = next->record();
       enqueue(member, member.serial >= first_new_id ? urgent_ : worklist_);
       if (member.outputs.size() != 1 || member.outputs[0].use_count > most_readers) continue;
       any_use(member.outputs[0], [&](const use_link& use) {

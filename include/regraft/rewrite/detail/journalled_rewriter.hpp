@@ -37,20 +37,21 @@ class journalled_rewriter : public rewriter {
 
   outcome replace(const out_port& old, const out_port& replacement) final {
     if (old == replacement) return {};
-    if (!may_be_equal(old.known(), replacement.known()))
+    const output_record& before = old.record();
+    if (!may_be_equal(before.known, replacement.known()))
       return refuse("the replacement has another type or shape");
-    const transaction& edits = attempt_ != nullptr ? *attempt_ : *direct_edits_;
-    if (edits.added(replacement.producer())) inherit(old, replacement);
     node_record& source = replacement.producer().record();
-    const bool all_move = edits.added(old.producer());
-    use_link* next = old.record().first_use;
-    for (std::size_t left = old.use_count(); left > 0; --left) {
+    const std::uint32_t first_new_id = (attempt_ != nullptr ? *attempt_ : *direct_edits_).first_new_id();
+    if (source.serial >= first_new_id) inherit(old, replacement);
+    const bool all_move = old.producer().id() >= first_new_id;
+    use_link* next = before.first_use;
+    for (std::size_t left = before.use_count; left > 0; --left) {
       use_link& use = *std::exchange(next, next->next);
-      if (!all_move && use.consumer->serial >= edits.first_new_id()) continue;
+      if (!all_move && use.consumer->serial >= first_new_id) continue;
       if (use.consumer->scope == source.scope) {
         source.owner->rewire(use, &source, static_cast<std::uint32_t>(replacement.index()));
       } else {
-        in_port(node(use.consumer), use.input).connect(replacement);
+        connect_across_bodies(use, replacement);
       }
     }
     return {};
@@ -147,15 +148,23 @@ class journalled_rewriter : public rewriter {
     return made;
   }
 
+  [[gnu::noinline]] static void connect_across_bodies(const use_link& use, const out_port& source) {
+    in_port(node(use.consumer), use.input).connect(source);
+  }
+
   static bool may_be_equal(const facts& a, const facts& b) {
     if (a.element != b.element && a.element != element_type::unknown && b.element != element_type::unknown)
       return false;
-    if (!a.shape.has_rank() || !b.shape.has_rank()) return true;
-    return std::ranges::equal(a.shape, b.shape,
-                              [](const dim& x, const dim& y) { return x == y || !provably_different(x, y); });
+    return identical(a.shape, b.shape) || may_be_equal(a.shape, b.shape);
   }
 
-  static void inherit(const out_port& old, const out_port& heir) {
+  [[gnu::noinline]] static bool may_be_equal(const shape& a, const shape& b) {
+    return !a.has_rank() || !b.has_rank() || std::ranges::equal(a, b, [](const dim& x, const dim& y) {
+      return x == y || !provably_different(x, y);
+    });
+  }
+
+  [[gnu::noinline]] static void inherit(const out_port& old, const out_port& heir) {
     const auto pass_on = [](const auto& from, const auto& to) {
       if (to.name().empty() && !from.name().empty()) to.set_name(from.name());
       if (from.notes().empty()) return;
@@ -181,15 +190,15 @@ class journalled_rewriter : public rewriter {
   bool run_attempt(node root, const void* held, outcome (*rewrite)(const void*)) {
     const bool outermost = attempt_ == nullptr;
     const bool watched = outermost && !options_->observers.empty();
-    const std::string label = watched ? to_string(root) : std::string();
-    const error_context where([&] { return message("at ", watched ? label : to_string(root)); });
+    if (watched) root_label_ = to_string(root);
+    const error_context where([&] { return message("at ", watched ? root_label_ : to_string(root)); });
     transaction edits(root.scope());
     const scoped_value<transaction*> open(attempt_, outermost ? &edits : attempt_);
     const scoped_value<body> place(scope_, root.scope());
     const scoped_value<const op_id*> nothing_lacking(lacking_, nullptr);
     const outcome result = rewrite(held);
     if (result && lacking_ == nullptr && edits.has_edits()) {
-      outermost ? commit(edits, root, label) : edits.commit();
+      outermost ? commit(edits, root, root_label_) : edits.commit();
       return true;
     }
     edits.roll_back();
@@ -206,14 +215,14 @@ class journalled_rewriter : public rewriter {
   void commit(transaction& edits, node root, std::string_view label) {
     ++total_;
     affected_.clear();
-    if (options_->observers.empty()) {
-      edits.commit(affected_);
-    } else {
-      change made;
-      edits.commit(affected_, &made);
-      for (observer* watcher : options_->observers) watcher->rewrote({*pass_, total_, root, label, made});
-    }
+    options_->observers.empty() ? edits.commit(affected_) : commit_and_tell(edits, root, label);
     static_cast<Driver&>(*this).committed(affected_, edits.first_new_id());
+  }
+
+  [[gnu::noinline]] void commit_and_tell(transaction& edits, node root, std::string_view label) {
+    change made;
+    edits.commit(affected_, &made);
+    for (observer* watcher : options_->observers) watcher->rewrote({*pass_, total_, root, label, made});
   }
 
   const run_options* options_;
@@ -227,6 +236,8 @@ class journalled_rewriter : public rewriter {
   /// An op that the rewrite made although the opset does not have it.
   const op_id* lacking_ = nullptr;
   std::vector<node> affected_;
+  /// For observers, who hear of a root once it may be gone.
+  std::string root_label_;
 
   std::vector<out_port> operands_;
   std::vector<attribute> settings_;

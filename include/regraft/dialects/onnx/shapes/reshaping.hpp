@@ -37,14 +37,13 @@ inline dim remaining_size(const dim& count, const dims& target, std::size_t axis
 }
 
 /// Settles the entries of a Reshape's target that are unknown, or that might come to -1 in some run.
-inline void settle_doubtful(const shape& source, dims& target) {
-  const dim count = source.element_count();
-  if (product(target) == count) return;
+inline void settle_doubtful(const shape& source, const dim& count, dims& target) {
   axis_list doubtful;
   for (std::size_t axis = 0; axis < target.size(); ++axis) {
     if (!provably_nonnegative(target[axis]) && std::ranges::find(source, target[axis]) == source.end())
       doubtful.push_back(axis);
   }
+  if (doubtful.empty() || product(target) == count) return;
   for (const std::size_t axis : doubtful) target[axis] = {};
   if (doubtful.size() == 1 && provably_positive(product(spliced(target, doubtful[0], 1, {}))))
     target[doubtful[0]] = remaining_size(count, target, doubtful[0]);
@@ -67,11 +66,12 @@ inline void reshape(inference& op) {
       return op.contradiction("the target ", *target, " is no shape");
     }
   }
-  const dim count = source.element_count();
+  const bool plain = !open && !source.is_static() && std::ranges::all_of(*target, provably_nonnegative);
+  const dim count = plain ? dim() : source.element_count();  // It is dear, and would then tell nothing.
   if (open) {
     (*target)[*open] = remaining_size(count, *target, *open);
   } else {
-    settle_doubtful(source, *target);
+    settle_doubtful(source, count, *target);
   }
   const auto extents = to_ints(*target);
   if (extents && count.is_constant() && checked_product(*extents) != count.value())

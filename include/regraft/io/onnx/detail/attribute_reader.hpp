@@ -42,12 +42,12 @@ inline std::string opaque_fields(wire_view proto, tensor_reader& source) {
   return std::string(as_text(copy.flattened()));
 }
 
-inline attribute_value read_attribute_value(wire_view proto, tensor_reader& source, attribute_note& note) {
+inline attribute_value read_attribute_value(wire_view proto, field_number field, tensor_reader& source,
+                                            attribute_note& note) {
   if (const std::string_view target = proto.text(attribute_field::ref_attr_name); !target.empty()) {
     note.rest = proto.without({attribute_field::name, attribute_field::ref_attr_name});
     return attribute_reference{std::string(target)};
   }
-  const field_number field = kind_of_attribute(proto).field;
   note.rest =
       proto.without({attribute_field::name, attribute_field::type, attribute_field::ref_attr_name, field});
   switch (field) {
@@ -90,13 +90,16 @@ inline attribute read_attribute(wire_view proto, tensor_reader& source) {
   const std::string_view name = proto.text(attribute_field::name);
   const error_context where([&] { return message("attribute '", name, "'"); });
   attribute_note note;
-  attribute_value value = read_attribute_value(proto, source, note);
+  attribute_value value = read_attribute_value(proto, kind_of_attribute(proto).field, source, note);
   return noted_attribute(name, std::move(value), std::move(note));
 }
 
 inline attribute read_initializer(std::string_view name, wire_view proto, tensor_reader& source) {
+  tensor_note read;
+  tensor value = source.read(proto, read);
   attribute_note note;
-  tensor value = source.read(proto, note.tensors.emplace_back());
+  // An initializer is written under its value's name.
+  if (read.form != tensor_form::raw || !read.rest.empty()) note.tensors.push_back(std::move(read));
   return noted_attribute(name, std::move(value), std::move(note));
 }
 
@@ -135,7 +138,7 @@ inline std::optional<attribute> read_constant(wire_view proto, tensor_reader& so
       return tensor();
     }
   };
-  tensor value = std::visit(as_tensor, read_attribute_value(proto, source, note));
+  tensor value = std::visit(as_tensor, read_attribute_value(proto, note.constant_field, source, note));
   return noted_attribute("value", std::move(value), std::move(note));
 }
 

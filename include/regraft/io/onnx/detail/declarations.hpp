@@ -25,7 +25,7 @@ class declarations {
 
   explicit declarations(const graph& whole) {
     for (const node input : whole.main().parameters()) {
-      const shape before = type_of_value(note_in<value_note>(input.notes()).proto).shape;
+      const shape before = codec_.type_of(note_in<value_note>(input.notes()).proto).shape;
       const shape& now = input[builtin_ops::parameter::type].shape;
       for (std::size_t axis = 0; axis < before.sizes().size(); ++axis) {
         resized_ = resized_ || !now.has_rank(before.rank()) ||
@@ -36,36 +36,36 @@ class declarations {
   }
 
   /// An input, or a constant that must be listed as one.
-  [[nodiscard]] wire_message input(node subject, std::string_view name) const {
+  wire_message input(node subject, std::string_view name) {
     const value_type& type = subject.is<builtin_ops::parameter>() ? subject[builtin_ops::parameter::type]
                                                                   : subject.out().known().type();
     const bool derived = subject.is<builtin_ops::parameter>() && !subject.scope().is_main();
-    return write_value(name, derived ? trusted(type) : type, note_in<value_note>(subject.notes()).proto);
+    return codec_.write(name, derived ? trusted(type) : type, note_in<value_note>(subject.notes()).proto);
   }
 
   wire_message output(node result, std::string_view name) {
     const value_type declared = declared_output(result);
     const value_type type =
         keeps_declaration(result) ? declared : merged(writable(result.operand(0).known()), declared);
-    return write_value(name, type, note_in<value_note>(result.notes()).proto);
+    return codec_.write(name, type, note_in<value_note>(result.notes()).proto);
   }
 
   /// Nothing if there is nothing to say. `alone` leaves out what inference found.
   std::optional<entry> value_info(const out_port& value, std::string_view name, bool alone) {
     const wire_view earlier = fitting_note(value);
-    const value_type declared = trusted(type_of_value(earlier));
+    const auto declared = [&] { return trusted(codec_.type_of(earlier)); };
     const bool remarks = !earlier.without({value_field::name, value_field::type}).empty();
     if (alone || value.producer().is<builtin_ops::constant>()) {
       if (earlier.bytes().empty() || !(alone || remarks)) return std::nullopt;
-      return entry{write_value(name, alone ? declared : value.known().type(), earlier), true};
+      return entry{codec_.write(name, alone ? declared() : value.known().type(), earlier), true};
     }
     const value_type inferred = writable(value.known());
     const value_type type =
-        inferred.shape.has_rank() && is_complete(inferred) ? inferred : merged(inferred, declared);
+        inferred.shape.has_rank() && is_complete(inferred) ? inferred : merged(inferred, declared());
     const bool irreplaceable =
         !earlier.bytes().empty() && (remarks || is_opaque(value.producer()) || !identical(type, inferred));
     if (!irreplaceable && !is_complete(type)) return std::nullopt;
-    return entry{write_value(name, type, earlier), irreplaceable};
+    return entry{codec_.write(name, type, earlier), irreplaceable};
   }
 
  private:
@@ -78,8 +78,8 @@ class declarations {
   static wire_view fitting_note(const out_port& value) {
     const auto& note = note_in<value_note>(value.notes());
     const node producer = value.producer();
-    const bool fits =
-        note.op_hash == producer.op().hash() && wire_view(note.proto).text(value_field::name) == value.name();
+    const bool fits = !note.proto.empty() && note.op_hash == producer.op().hash() &&
+                      wire_view(note.proto).text(value_field::name) == value.name();
     return fits ? note.proto : wire_view();
   }
 
@@ -136,14 +136,21 @@ class declarations {
     if (member.is<builtin_ops::result>() && member.operand(0)) {
       reserve(declared_output(member).shape, keeps_declaration(member) ? shape() : member.operand(0).shape());
     }
-    for (const out_port& value : member.outputs()) {
-      if (!value.shape().has_rank()) reserve(type_of_value(fitting_note(value)).shape, {});
+    for (std::size_t index = 0; index < member.output_count(); ++index) {
+      const out_port value = member.out(index);
+      if (!value.shape().has_rank()) reserve(codec_.type_of(fitting_note(value)).shape, {});
     }
   }
 
   bool is_writable(const dim& size) {
     if (size.is_constant()) return size.value() >= 0;
     if (!size.follows_from_inputs()) return false;
+    auto& [judged, verdict] = verdicts_[hash_of(size)];
+    if (judged != size) verdict = claims_its_text(judged = size);
+    return verdict;
+  }
+
+  bool claims_its_text(const dim& size) {
     std::string text = to_string(size);
     if (!size.symbol_name() && text.size() > longest_expression) return false;
     const dim& meaning = meanings_.try_emplace(std::move(text), size).first->second;
@@ -158,7 +165,10 @@ class declarations {
     return {inferred.kind, inferred.element, std::move(sizes)};
   }
 
+  value_codec codec_;
   std::unordered_map<std::string, dim> meanings_;
+  /// What `claims_its_text` said of a size, by the size's hash.
+  std::unordered_map<std::size_t, std::pair<dim, bool>> verdicts_;
   bool resized_ = false;
 };
 

@@ -133,7 +133,7 @@ class model_reader {
     for (const wire_view output : proto.texts(field::output)) {
       const std::string_view name = output.text(value_field::name);
       const error_context where([&] { return message("output '", name, "'"); });
-      const value_type declared = type_of_value(output);
+      const value_type declared = types_.type_of(output);
       annotate(scope.add_result(name, names[name], declared), value_note{std::string(output.bytes())});
       if (const out_port source = names.own(name)) vouch_for_element(source, declared);
     }
@@ -145,6 +145,7 @@ class model_reader {
 
   void read_inputs_and_initializers(wire_view proto, body scope, name_scope& names) {
     const std::vector<std::string_view> initializers = proto.texts(graph_field::initializer);
+    names.expect(initializers.size());
     std::unordered_map<std::string_view, wire_view> listed_constants;
     if (model_.ir_version < ir_with_constants) {
       for (const wire_view entry : initializers) listed_constants[entry.text(tensor_field::name)];
@@ -156,7 +157,7 @@ class model_reader {
         listed_constants[name] = input;
         continue;
       }
-      const out_port value = scope.add_parameter(name, type_of_value(input));
+      const out_port value = scope.add_parameter(name, types_.type_of(input));
       names.define(name, value);
       annotate(value.producer(), value_note{std::string(input.bytes())});
     }
@@ -194,7 +195,7 @@ class model_reader {
 
   static node add_constant(body scope, attribute value) {
     const node made = scope.add_constant(std::get<tensor>(value.value)).producer();
-    made.set(std::move(value));
+    if (!value.notes.empty()) made.set(std::move(value));
     return made;
   }
 
@@ -271,7 +272,8 @@ class model_reader {
       if (auto value = read_constant(fields.attributes.front(), weights_))
         return add_constant(scope, std::move(*value));
     }
-    return scope.add_node(op, std::vector<out_port>(fields.inputs.size()), fields.outputs.size());
+    const boost::container::small_vector<out_port, 4> absent(fields.inputs.size());
+    return scope.add_node(op, {absent.data(), absent.size()}, fields.outputs.size());
   }
 
   void read_attribute_or_bodies(wire_view proto, node holder, const name_scope& names) {
@@ -297,7 +299,7 @@ class model_reader {
       if (!value) continue;
       const error_context where([&] { return message("value_info of '", value.name(), "'"); });
       annotate(value, value_note{std::string(entry.bytes()), value.producer().op().hash()});
-      vouch_for_element(value, type_of_value(entry));
+      vouch_for_element(value, types_.type_of(entry));
     }
   }
 
@@ -309,6 +311,7 @@ class model_reader {
   }
 
   tensor_reader weights_;
+  value_codec types_;
   model_note model_;
 };
 

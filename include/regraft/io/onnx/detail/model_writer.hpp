@@ -5,7 +5,9 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <limits>
+#include <memory_resource>
 #include <set>
 #include <string>
 #include <string_view>
@@ -45,21 +47,25 @@ inline std::int64_t ir_version_for(const graph& whole) {
 class node_names {
  public:
   explicit node_names(const std::vector<node>& members) {
+    uses_.reserve(members.size());
     for (const node member : members) {
-      if (!member.is<builtin_ops::result>()) uses_.try_emplace(std::string(member.name()), 0);
+      if (!member.name().empty() && !member.is<builtin_ops::result>()) uses_.try_emplace(member.name(), 0);
     }
   }
 
-  std::string claim(std::string_view wish) {
-    std::string name(wish);
-    int& uses = uses_[name];
-    if (wish.empty() || uses++ == 0) return name;
-    while (name = message(wish, "_", uses - 1), !uses_.try_emplace(name, 1).second) ++uses;
-    return name;
+  /// `wish` is the name of one of the members.
+  std::string_view claim(std::string_view wish) {
+    if (wish.empty()) return wish;
+    int& uses = uses_[wish];
+    if (uses++ == 0) return wish;
+    while (!uses_.try_emplace(made_.emplace_back(message(wish, "_", uses - 1)), 1).second) ++uses;
+    return made_.back();
   }
 
  private:
-  std::unordered_map<std::string, int> uses_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<std::string_view, int> uses_{&memory_};
+  std::deque<std::string> made_;
 };
 
 /// Good for one `write`.
@@ -77,6 +83,8 @@ class model_writer {
     wire_message model;
     wire_message external_data;
     std::size_t shapes_size = 0;
+    /// What that value_info adds to the model, with its keys and lengths.
+    std::size_t shapes_weight = 0;
     std::size_t irreplaceable_size = 0;
   };
 
@@ -181,11 +189,14 @@ class model_writer {
     }
     for (const node member : members) {
       if (member.is<builtin_ops::parameter>()) continue;
-      for (const out_port& value : member.outputs()) {
-        if (!outputs.contains(outermost.names[value])) write_value_info(proto, value, outermost, false);
+      for (std::size_t index = 0; index < member.output_count(); ++index) {
+        const out_port value = member.out(index);
+        if (!value.is_result() || !outputs.contains(outermost.names[value]))
+          write_value_info(proto, value, outermost, false);
       }
     }
-    return proto.encoded(note.rest);
+    proto.encoded(note.rest);
+    return proto;
   }
 
   void write_value_info(wire_message& proto, const out_port& value, const root& outermost, bool in_function) {
@@ -193,9 +204,10 @@ class model_writer {
     const auto entry = types_.value_info(value, outermost.names[value], in_function);
     if (!entry) return;
     (entry->irreplaceable ? outcome_.irreplaceable_size : outcome_.shapes_size) += entry->proto.size();
-    if (entry->irreplaceable || outcome_.shapes_size <= settings_.room_for_shapes) {
-      proto.child(in_function ? function_field::value_info : graph_field::value_info, entry->proto);
-    }
+    if (!entry->irreplaceable && outcome_.shapes_size > settings_.room_for_shapes) return;
+    const std::size_t before = proto.size();
+    proto.child(in_function ? function_field::value_info : graph_field::value_info, entry->proto);
+    if (!entry->irreplaceable) outcome_.shapes_weight += proto.size() - before;
   }
 
   /// The attribute that is written as an initializer, or null. A function cannot have any.
@@ -278,8 +290,11 @@ class model_writer {
     write_bodies(proto, member, outermost);
     // What describes another op, such as its sharding, may not hold for this one.
     const auto& note = note_in<node_note>(member.notes());
-    if (note.op_hash == op.hash()) return proto.encoded(note.rest);
-    return proto.encoded(wire_view(note.rest).only({node_field::doc_string, node_field::metadata_props}));
+    if (note.rest.empty()) return proto;
+    const bool fits = note.op_hash == op.hash();
+    proto.encoded(fits ? note.rest
+                       : wire_view(note.rest).only({node_field::doc_string, node_field::metadata_props}));
+    return proto;
   }
 
   /// Bodies that share a name are one attribute.
@@ -314,13 +329,12 @@ inline model_writer::outcome write_model(const graph& whole, model_writer::setti
   constexpr std::size_t share = 12;
   model_writer::outcome full = model_writer(whole, chosen).write();
   if (full.shapes_size <= allowance) return full;
-  model_writer::settings bare = chosen;
-  bare.room_for_shapes = 0;
-  const model_writer::outcome least = model_writer(whole, bare).write();
+  const std::size_t bare_size = full.model.size() + full.external_data.size() - full.shapes_weight;
   const std::size_t in_source = note_in<model_note>(whole.main().notes()).value_info_size;
-  chosen.room_for_shapes = std::max(allowance + ((least.model.size() + least.external_data.size()) / share),
-                                    in_source - std::min(in_source, full.irreplaceable_size));
-  return full.shapes_size <= chosen.room_for_shapes ? full : model_writer(whole, chosen).write();
+  chosen.room_for_shapes =
+      std::max(allowance + (bare_size / share), in_source - std::min(in_source, full.irreplaceable_size));
+  if (full.shapes_size <= chosen.room_for_shapes) return full;
+  return model_writer(whole, chosen).write();
 }
 
 }  // namespace regraft::detail::onnx_io

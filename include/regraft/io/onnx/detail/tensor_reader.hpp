@@ -40,7 +40,7 @@ class tensor_reader {
     note.rest = proto.without({tensor_field::dims, data_type, float_data, int32_data, string_data, int64_data,
                                name, raw_data, double_data, uint64_data, external_data, data_location});
     const element_type element = read_element(proto, data_type);
-    const ints extents = proto.integers(tensor_field::dims);
+    ints extents = proto.integers(tensor_field::dims);
     check_limit(extents.size(), most_axes, "axes");
     if (element <= element_type::unknown) fail("the tensor has no element type");
     if (!checked_product(extents) || (bit_width(element) > 0 && !packed_size(element, extents))) {
@@ -55,7 +55,7 @@ class tensor_reader {
       return string_tensor(extents, items);
     }
     if (external) return read_external(proto, element, extents);
-    if (!raw.empty()) return borrow_(element, extents, bytes_of(raw));
+    if (!raw.empty()) return borrow_(element, std::move(extents), bytes_of(raw));
     return read_typed(proto, element, extents, note.form);
   }
 

@@ -30,7 +30,8 @@ class tensor_writer {
     } else if (note.form != tensor_form::varints || !write_if_shorter_as_varints(proto, value)) {
       proto.contents(tensor_field::raw_data, value);
     }
-    return proto.encoded(note.rest);
+    proto.encoded(note.rest);
+    return proto;
   }
 
   /// The contents of the data file.

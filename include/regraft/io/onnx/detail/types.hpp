@@ -1,9 +1,11 @@
 // TypeProto to `value_type` and back.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -55,10 +57,10 @@ inline value_type read_type(wire_view proto) {
   if (sequence) type.kind = value_kind::sequence;
   if (optional) type.kind = sequence ? value_kind::optional_sequence : value_kind::optional_tensor;
   if (const auto axes = inner.find(type_field::shape)) {
-    dims sizes;
-    for (const wire_view axis : wire_view(axes->text()).texts(shape_field::dim))
-      sizes.push_back(read_dim(axis));
-    check_limit(sizes.size(), most_axes, "axes");
+    const std::vector<std::string_view> listed = wire_view(axes->text()).texts(shape_field::dim);
+    check_limit(listed.size(), most_axes, "axes");
+    dims sizes(listed.size());
+    std::ranges::transform(listed, sizes.begin(), read_dim);
     type.shape = std::move(sizes);
   }
   return type;
@@ -114,15 +116,45 @@ inline wire_message write_type(const value_type& type, wire_view earlier = {}) {
   return write_wrapped(type, wrappers_of(type.kind), type.kind == before.kind ? earlier : wire_view());
 }
 
-/// A ValueInfoProto, with whatever else `earlier` said of the value.
-inline wire_message write_value(std::string_view name, const value_type& type, wire_view earlier = {}) {
-  wire_message proto;
-  proto.text(value_field::name, name);
-  const wire_message encoded = write_type(type, earlier.child(value_field::type));
-  if (encoded.size() > 0) proto.child(value_field::type, encoded);
-  return proto.encoded(earlier.without({value_field::name, value_field::type}));
-}
+/// Reads and writes ValueInfoProtos. A model repeats a few types many times, so each is worked out once.
+/// The bytes that it is given must outlive it.
+class value_codec {
+ public:
+  const value_type& type_of(wire_view proto) {
+    const std::string_view bytes = proto.text(value_field::type);
+    const auto found = read_.find(bytes);
+    return found != read_.end() ? found->second : read_.emplace(bytes, read_type(bytes)).first->second;
+  }
 
-inline value_type type_of_value(wire_view proto) { return read_type(proto.child(value_field::type)); }
+  /// With whatever else `earlier` said of the value.
+  wire_message write(std::string_view name, const value_type& type, wire_view earlier) {
+    wire_message proto;
+    proto.text(value_field::name, name);
+    const wire_message& encoded = encode(type, earlier.text(value_field::type));
+    if (encoded.size() > 0) proto.child(value_field::type, encoded);
+    proto.encoded(earlier.without({value_field::name, value_field::type}));
+    return proto;
+  }
+
+ private:
+  struct encoding {
+    value_type type;
+    std::string_view earlier;
+    wire_message proto;
+  };
+
+  const wire_message& encode(const value_type& type, std::string_view earlier) {
+    const std::size_t key = mixed(hash_of(type.shape), std::hash<std::string_view>()(earlier)) +
+                            static_cast<std::size_t>(type.element);
+    encoding& known = written_[key];
+    if (!identical(known.type, type) || known.earlier != earlier)
+      known = {type, earlier, write_type(type, earlier)};
+    return known.proto;
+  }
+
+  std::unordered_map<std::string_view, value_type> read_;
+  /// By a hash of the type and what was said earlier.
+  std::unordered_map<std::size_t, encoding> written_;
+};
 
 }  // namespace regraft::detail::onnx_io

@@ -5,7 +5,9 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "regraft/core/handles.hpp"
@@ -34,6 +36,7 @@ inline bool is_finite(const tensor& source) {
 
 /// With leading axes of size 1 added or dropped. Null if other sizes would have to go.
 inline tensor with_rank(const tensor& source, std::size_t rank) {
+  if (source.rank() == rank) return source;
   ints extents = source.extents();
   while (extents.size() > rank && extents.front() == 1) extents.erase(extents.begin());
   if (extents.size() > rank) return {};
@@ -59,6 +62,58 @@ inline bool fits_inside(const tensor& source, const shape& sizes) {
 
 enum class combination : std::uint8_t { sum, product };
 
+/// Walks a weight in order, combining it with a tensor that varies along one of its axes at most.
+class axis_combiner {
+ public:
+  /// Nothing unless `weight` holds floats, and `other` is such a tensor.
+  static std::optional<axis_combiner> of(const tensor& weight, combination how, const tensor& other) {
+    const tensor aligned = with_rank(other, weight.rank());
+    if (weight.element() != element_type::f32 || weight.size() == 0 || other.rank() > weight.rank())
+      return {};
+    if (other.size() == 1) return axis_combiner(how, other, weight.size());
+    for (std::size_t axis = 0; axis < weight.rank(); ++axis) {
+      if (varies_only_along(aligned, axis) && weight.extents()[axis] == other.size())
+        return axis_combiner(how, other, row_major_strides(weight.extents())[axis]);
+    }
+    return {};
+  }
+
+  /// Writes to `target` what becomes of the weight's next bytes. Returns whether all of it is finite.
+  bool combine(byte_span source, std::byte* target) {
+    bool finite = true;
+    while (!source.empty()) {
+      const std::size_t count = std::min(run_left_, source.size() / sizeof(float));
+      // Adding -0 and multiplying by 1 change no number.
+      const double factor = how_ == combination::product ? others_[place_] : 1;
+      const double offset = how_ == combination::sum ? others_[place_] : -0.0;
+      for (std::size_t at = 0; at < count * sizeof(float); at += sizeof(float)) {
+        float value = 0;
+        std::memcpy(&value, source.data() + at, sizeof(float));
+        value = static_cast<float>((value * factor) + offset);
+        finite &= std::isfinite(value);
+        std::memcpy(target + at, &value, sizeof(float));
+      }
+      source = source.subspan(count * sizeof(float));
+      target += count * sizeof(float);
+      if ((run_left_ -= count) > 0) continue;
+      run_left_ = run_;
+      place_ = place_ + 1 < others_.size() ? place_ + 1 : 0;
+    }
+    return finite;
+  }
+
+ private:
+  axis_combiner(combination how, const tensor& other, std::int64_t run)
+      : how_(how), others_(to_vector<double>(other)), run_(static_cast<std::size_t>(run)), run_left_(run_) {}
+
+  combination how_;
+  std::vector<double> others_;
+  /// How many elements in a row meet the same one of `others_`.
+  std::size_t run_;
+  std::size_t run_left_;
+  std::size_t place_ = 0;
+};
+
 inline byte_buffer combined_bytes(const tensor& weight, combination how, const tensor& other,
                                   const ints& extents) {
   std::vector<double> values = to_vector<double>(broadcast_to(weight, extents));
@@ -72,42 +127,21 @@ inline byte_buffer combined_bytes(const tensor& weight, combination how, const t
   return to_bytes(weight.element(), values);
 }
 
-/// Streams a float weight times `factor`, which varies along `axis` at most.
-inline void stream_product(const tensor& weight, const tensor& factor, std::size_t axis,
-                           const byte_sink& sink) {
-  constexpr std::size_t block_size = std::size_t{1} << 16U;
-  const std::vector<double> factors = to_vector<double>(factor);
-  const auto run = static_cast<std::size_t>(row_major_strides(weight.extents())[axis]);
-  std::vector<float> block;
-  std::size_t place = 0;
-  std::size_t run_left = run;
-  weight.stream([&](byte_span piece) {
-    for (; !piece.empty(); piece = piece.subspan(block.size() * sizeof(float))) {
-      block.resize(std::min(piece.size() / sizeof(float), block_size));
-      std::memcpy(block.data(), piece.data(), block.size() * sizeof(float));
-      for (float& value : block) {
-        value = static_cast<float>(value * factors[place]);
-        if (--run_left > 0) continue;
-        run_left = run;
-        place = place + 1 < factors.size() ? place + 1 : 0;
-      }
-      sink(std::as_bytes(std::span(block)));
-    }
-  });
-}
-
 inline tensor deferred_combination(const tensor& weight, combination how, const tensor& other,
                                    const ints& extents) {
-  const bool may_stream =
-      how == combination::product && weight.element() == element_type::f32 && weight.extents() == extents;
-  const tensor aligned = with_rank(other, extents.size());
-  for (std::size_t axis = 0; may_stream && axis < extents.size(); ++axis) {
-    if (varies_only_along(aligned, axis))
-      return tensor::deferred(weight.element(), extents,
-                              [=](const byte_sink& sink) { stream_product(weight, other, axis, sink); });
-  }
-  return tensor::deferred(weight.element(), extents,
-                          [=](const byte_sink& sink) { sink(combined_bytes(weight, how, other, extents)); });
+  return tensor::deferred(weight.element(), extents, [=](const byte_sink& sink) {
+    constexpr std::size_t block_size = std::size_t{256} << 10U;
+    auto combiner = axis_combiner::of(weight, how, other);
+    if (!combiner) return sink(combined_bytes(weight, how, other, extents));
+    byte_buffer block;
+    weight.stream([&](byte_span piece) {
+      for (; !piece.empty(); piece = piece.subspan(block.size())) {
+        block.resize(std::min(piece.size(), block_size));
+        combiner->combine(piece.first(block.size()), block.data());
+        sink(block);
+      }
+    });
+  });
 }
 
 /// Whether a product lost so much to the bottom of its type's range that it is more than rounding.
@@ -139,6 +173,11 @@ inline tensor combined(const tensor& weight, combination how, const tensor& othe
   };
   const bool has_room = bit_width(weight.element()) >= 32 && all_values(other, is_moderate);
   if (has_room && weight.size() >= worth_deferring) return deferred_combination(weight, how, other, extents);
+  if (auto combiner = has_room && weight.size() > 1 ? axis_combiner::of(weight, how, other) : std::nullopt) {
+    byte_buffer bytes(weight.byte_size());
+    const bool finite = combiner->combine(weight.bytes(), bytes.data());
+    return finite ? tensor::owning(weight.element(), extents, std::move(bytes)) : tensor();
+  }
   const tensor result =
       tensor::owning(weight.element(), extents, combined_bytes(weight, how, other, extents));
   const bool lost =
