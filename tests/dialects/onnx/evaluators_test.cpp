@@ -116,6 +116,8 @@ TEST_CASE("arithmetic and casts round as ONNX Runtime does") {
           {17, "float[4] a = {0.5,1.5,2.5,-3.5}", "y = Round(a)", "float[4] y = {0,2,2,-4}"},
           {17, "float a = {16777216}, float b = {1}", "y = Sum(a, b, b)", "float y = {1.6777216e+07}"},
           {17, "float16 a = {26624}, float16 b = {16896}", "y = Add(a, b)", "float16 y = {26626}"},
+          {17, "float16 a = {26624}, float16 b = {15360}", "y = Sum(a, b, b)", "float16 y = {26625}"},
+          {17, "float16 a = {31500}", "y = Mean(a, a)", "float16 y = {31500}"},
           {17, "double a = {2049.000000001}", "y = Cast<to=10>(a)", "float16 y = {26624}"},
           {17, "float a = {1.01171875}", "y = Cast<to=16>(a)", "bfloat16 y = {16258}"},
           {17, "int64 a = {1152921573326323713}", "y = Cast<to=1>(a)", "float y = {1.1529216e+18}"},
@@ -290,6 +292,34 @@ TEST_CASE("so is one on which implementations disagree") {
        R"(y = Resize<coordinate_transformation_mode="tf_crop_and_resize">(x, r, , s))"},
       {17, matrix + ", int64[1] k = {2}", "y, i = TopK<sorted=0>(x, k)"},
       {21, "float a = {1.75}", "y = Cast<to=22>(a)"},
+      {9, matrix + ", float[2] s = {1,1.25}", "y = Upsample(x, s)"},
+      {18, matrix + ", float[2] s = {2,1.25}", R"(y = Resize<mode="linear", antialias=1>(x, , s))"},
+      {17, "float[7] x = {0,1,2,3,4,5,6}, int64[1] s = {4}",
+       R"(y = Resize<coordinate_transformation_mode="asymmetric", nearest_mode="round_prefer_ceil">(x, , , s))"},
+      {17, "float[1,1,1,2] x = {3,3}", "y = MeanVarianceNormalization(x)"},
+      {17, "float[0,3] x = {}, int64[0] t = {}", "y = NegativeLogLikelihoodLoss(x, t)"},
+      {23, "float[1,1,2,1] x = {1,2}, float[2,1] m = {0,0}", "y = Attention(x, x, x, m)"},
+      {23, "float[1,1,2,1] x = {1,2}", "y = Attention<scale=-1.0>(x, x, x)"},
+      {23, "float[1,1,1,1] q = {1}, float[1,1,2,1] x = {1,2}",
+       "y, k, v = Attention<is_causal=1>(q, x, x, , x, x)"},
+  });
+}
+
+TEST_CASE("they also disagree on NaNs and infinities") {
+  const std::string with_nan = "float[1,1,2] x = {1,nan}";
+  const std::string scattered = "float[1] x = {nan}, int64[1] i = {0}, float[1] u = {1}";
+  check_refused({
+      {17, with_nan, "y = ReduceMax(x)"},
+      {17, with_nan, "y = ReduceMin(x)"},
+      {17, with_nan, "y = MaxPool<kernel_shape=[2]>(x)"},
+      {17, "float16 x = {32256}", "y = Sign(x)"},
+      {17, "float[2] x = {inf,nan}", "y = ReduceLogSumExp(x)"},
+      {17, matrix + ", float low = {nan}", "y = Clip(x, low)"},
+      {18, scattered, R"(y = ScatterElements<reduction="max">(x, i, u))"},
+      {18, scattered, R"(y = ScatterElements<reduction="min">(x, i, u))"},
+      {17, "float[1,1,2] x = {1,-inf}", "y = MaxPool<kernel_shape=[1]>(x)"},
+      {17, "float[1,1,1] x = {-inf}", "y = GlobalMaxPool(x)"},
+      {17, "float[2] x = {1,inf}, float[1] s = {2}", R"(y = Resize<mode="linear">(x, , s))"},
   });
 }
 

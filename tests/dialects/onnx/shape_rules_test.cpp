@@ -114,6 +114,10 @@ TEST_CASE("shapes follow windows and layers, except where runtimes disagree") {
       // 10 * 0.7f is 7 in single precision, and just below in double.
       {"float[h,10] x", "y = Resize(x, , rough)", "f32[h, ?]"},
       {"float[h,11] x", "y = Resize(x, , rough)", "f32[h, 7]"},
+      {"float[h,6] x", R"(y = Resize<axes=[1], keep_aspect_ratio_policy="not_larger">(x, , , c3))",
+       "f32[h, 3]"},
+      {"float[h,6] x", R"(y = Resize<axes=[-1], keep_aspect_ratio_policy="not_larger">(x, , , c3))",
+       "f32[h, ?]"},
       {"float[n,m,4] x, float[4] s", "o, y = LayerNormalization(x, s)", "f32[n, m, 1]"},
       {"float[t,b,4] x, float[2,12,4] w, float[2,12,3] r", R"(y = LSTM<direction="bidirectional">(x, w, r))",
        "f32[t, 2, b, 3]"},

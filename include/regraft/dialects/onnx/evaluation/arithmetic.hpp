@@ -34,6 +34,14 @@ tensor folded(const evaluation& op, Function function) {
   return result;
 }
 
+/// Floats of 16 bits give f64: ONNX Runtime widens them, so no partial sum rounds or overflows.
+inline tensor summed(evaluation& op) {
+  if (bit_width(op.input(0).element()) != 16) return folded(op, add);
+  tensor result = real(op.input(0));
+  for (std::size_t index = 1; index < op.input_count(); ++index) result = plus(result, real(op.input(index)));
+  return result;
+}
+
 template <class Function>
 tensor transformed(const evaluation& op, Function function) {
   return combined(op.input(0), op.input(0), [&]<class T>(T value, T) { return function(value); });
@@ -119,8 +127,8 @@ inline tensor shifted(evaluation& op) {
 inline tensor clipped(evaluation& op) {
   const element_type element = op.input(0).element();
   const auto bound = [&](std::size_t index, const attribute_key<onnx_ops::clip, float>& key) {
-    if (op.opset() < 11) return is_floating(element) ? converted(make_scalar(op[key]), element) : tensor();
-    return reshaped(op.input(index), {});
+    if (op.opset() >= 11) return unless_nan(reshaped(op.input(index), {}));
+    return is_floating(element) ? unless_nan(converted(make_scalar(op[key]), element)) : tensor();
   };
   tensor result = op.input(0);
   if (op.opset() < 11 || op.has_input(1)) result = combined(result, bound(1, onnx_ops::clip::min), greatest);
@@ -161,9 +169,8 @@ inline void add_arithmetic(dialect& ops) {
   define<onnx_ops::div, quotient, 2>(ops);
   define<mod, modulo, 2>(ops);
   define<onnx_ops::pow, power, 2>(ops);
-  define<sum>(ops, [](evaluation& op) { return folded(op, evaluators::add); });
-  define<mean>(
-      ops, [](evaluation& op) { return over(folded(op, evaluators::add), make_scalar(op.input_count())); });
+  define<sum, summed>(ops);
+  define<mean>(ops, [](evaluation& op) { return over(summed(op), make_scalar(op.input_count())); });
   define<onnx_ops::max>(ops, [](evaluation& op) { return folded(op, greatest); });
   define<onnx_ops::min>(ops, [](evaluation& op) { return folded(op, least); });
   define<clip, clipped>(ops);
@@ -173,8 +180,8 @@ inline void add_arithmetic(dialect& ops) {
   define<relu>(
       ops, [](evaluation& op) { return transformed(op, []<class T>(T x) { return greatest(x, T{0}); }); });
   define<sign>(ops, [](evaluation& op) {
-    return transformed(op,
-                       []<class T>(T x) { return std::isnan(x) ? x : T(int{x > 0} - int{is_negative(x)}); });
+    const tensor x = unless_nan(op.input(0));
+    return combined(x, x, []<class T>(T value, T) { return T(int{value > 0} - int{is_negative(value)}); });
   });
   define<prelu, 2>(ops, [](evaluation& op) {
     return folded(op, []<class T>(T x, T slope) { return is_negative(x) ? multiply(x, slope) : x; });

@@ -50,7 +50,8 @@ inline tensor visibility_bias(const evaluation& op, std::int64_t queries, std::i
 inline tensor mask_bias(const evaluation& op, std::int64_t keys) {
   if (!op.has_input(3)) return make_scalar(0.0);
   const tensor& mask = op.input(3);
-  if (mask.rank() == 0) return {};
+  // A last axis of size 1 is broadcast by the specification, and padded by ONNX's reference.
+  if (mask.rank() == 0 || (mask.extents().back() == 1 && keys != 1)) return {};
   const tensor hidden = make_scalar(-infinity);
   const tensor bias =
       mask.element() == element_type::boolean ? chosen(mask, make_scalar(0.0), hidden) : real(mask);
@@ -74,9 +75,13 @@ inline tensor attention(evaluation& op) {
   const float* scale = op.subject().find(attention::scale);
   const double cap = op[attention::softcap];
   const std::int64_t count = keys.extents()[2];
-  const tensor bias =
-      plus(mask_bias(op, count),
-           visibility_bias(op, queries.extents()[2], count, op.has_input(4) ? op.input(4).extents()[2] : 0));
+  const std::int64_t past = op.has_input(4) ? op.input(4).extents()[2] : 0;
+  // The specification takes the root of the scale.
+  if (scale != nullptr && *scale < 0) return {};
+  // After a past, ONNX Runtime lets a lone query see every key.
+  if (op[attention::is_causal] != 0 && op.has_input(4) && queries.extents()[2] == 1 && count > past + 1)
+    return {};
+  const tensor bias = plus(mask_bias(op, count), visibility_bias(op, queries.extents()[2], count, past));
   // The stages that `qk_matmul_output_mode` chooses from.
   tensors stages{
       scaled(matrix_product(queries, flipped(taken(keys, 1, shared))),

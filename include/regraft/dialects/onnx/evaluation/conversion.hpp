@@ -37,6 +37,16 @@ inline bool any_value(const tensor& x, function_ref<bool, double> test) {
   return std::ranges::any_of(to_vector<double>(x), test);
 }
 
+/// Null if `x` is a float tensor with a value that passes `test`.
+inline tensor unless_any(const tensor& x, function_ref<bool, double> test) {
+  return x && is_floating(x.element()) && any_value(computable(x), test) ? tensor() : x;
+}
+
+/// For ops that compare elements, where some runtimes pass a NaN on and others skip it.
+inline tensor unless_nan(const tensor& x) {
+  return unless_any(x, [](double value) { return std::isnan(value); });
+}
+
 /// From one computable type to another, as by `static_cast` through a `T`.
 template <class T>
 tensor stored_as(element_type element, const tensor& x) {

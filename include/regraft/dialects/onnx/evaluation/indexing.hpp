@@ -110,8 +110,8 @@ inline tensor scattered(const evaluation& op, const std::optional<ints>& targets
   if (reduction == "none") return overwritten(data, *targets, updates);
   if (reduction == "add") return accumulated(data, *targets, updates, add);
   if (reduction == "mul") return accumulated(data, *targets, updates, multiply);
-  if (reduction == "max") return accumulated(data, *targets, updates, greatest);
-  if (reduction == "min") return accumulated(data, *targets, updates, least);
+  if (reduction == "max") return unless_nan(accumulated(data, *targets, updates, greatest));
+  if (reduction == "min") return unless_nan(accumulated(data, *targets, updates, least));
   if (reduction != "mean") return {};
   ints counts(as_size(data.size()), 1);
   for (const std::int64_t target : *targets) ++counts[as_size(target)];

@@ -37,7 +37,9 @@ inline tensor likelihood_loss(const evaluation& op, const tensor& scores) {
   const std::string_view reduction = op[negative_log_likelihood_loss::reduction];
   if (reduction == "none") return losses;
   if (reduction == "sum") return sum_over(losses, {0});
-  return reduction == "mean" ? over(sum_over(losses, {0}), sum_over(shares, {0})) : tensor();
+  // The mean of nothing is NaN to the specification, and 0 to ONNX Runtime.
+  if (reduction != "mean" || labels->empty()) return {};
+  return over(sum_over(losses, {0}), sum_over(shares, {0}));
 }
 
 inline void add_losses(dialect& ops) {

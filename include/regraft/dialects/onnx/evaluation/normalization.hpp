@@ -100,8 +100,10 @@ inline tensor mean_variance_normalization(evaluation& op) {
   if (!axes) return {};
   const moments found(real(op.input(0)), axes->empty() ? axes_between(0, rank) : *axes);
   const double epsilon = op[mean_variance_normalization::epsilon];
-  return over(found.centered,
-              mapped(found.variance, [&](double value) { return std::sqrt(value) + epsilon; }));
+  // ONNX Runtime adds no epsilon, and so divides by a variance of 0.
+  const tensor variance =
+      unless_any(found.variance, [&](double value) { return value == 0 && op.opset() < 29; });
+  return over(found.centered, mapped(variance, [&](double value) { return std::sqrt(value) + epsilon; }));
 }
 
 inline tensor lp_normalization(evaluation& op) {

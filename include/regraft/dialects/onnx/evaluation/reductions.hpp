@@ -39,16 +39,16 @@ inline tensor mean_over(const tensor& x, const axis_list& axes) {
 inline tensor maximum_over(const tensor& x, const axis_list& axes) {
   return with_carrier(x, [&]<class T>(T) {
     const T lowest = bounds_of<T>(x.element()).first;
-    return reduced<T>(x, axes, [&](const line<T>& values) { return peak(values, lowest); });
+    return unless_nan(reduced<T>(x, axes, [&](const line<T>& values) { return peak(values, lowest); }));
   });
 }
 
 inline tensor minimum_over(const tensor& x, const axis_list& axes) {
   return with_carrier(x, [&]<class T>(T) {
     const T highest = bounds_of<T>(x.element()).second;
-    return reduced<T>(x, axes, [&](const line<T>& values) {
+    return unless_nan(reduced<T>(x, axes, [&](const line<T>& values) {
       return std::accumulate(values.storage().begin(), values.storage().end(), highest, least);
-    });
+    }));
   });
 }
 
@@ -180,7 +180,7 @@ inline tensor log_sum_over(const tensor& x, const axis_list& axes) {
 }
 
 inline tensor log_sum_exp_over(const tensor& x, const axis_list& axes) {
-  return reduced<double>(x, axes, [](const line<double>& values) { return log_sum_exp(values); });
+  return unless_nan(reduced<double>(x, axes, [](const line<double>& values) { return log_sum_exp(values); }));
 }
 
 inline void add_reductions(dialect& ops) {

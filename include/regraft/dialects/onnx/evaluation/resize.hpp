@@ -88,6 +88,12 @@ inline double nearest_position(std::string_view mode, double coordinate) {
   return mode == "round_prefer_ceil" ? std::floor(coordinate + 0.5) : std::ceil(coordinate - 0.5);
 }
 
+/// ONNX Runtime breaks what is almost a tie as if it were one.
+inline bool is_almost_halfway(double coordinate) {
+  const double distance = std::abs(coordinate - std::floor(coordinate) - 0.5);
+  return distance > 0 && distance < 1e-5;
+}
+
 struct weighted_position {
   std::size_t position;
   double weight;
@@ -133,7 +139,9 @@ inline tensor interpolated(const evaluation& op, const tensor& x, const resized_
   };
   ints extents = x.extents();
   extents[axis.axis] = axis.to;
-  return from_rows(map_rows<double>(element_type::f64, real(x), {axis.axis}, resample, axis.to), {axis.axis},
+  // Runtimes differ on whether a neighbour of weight 0 counts, which matters unless it is finite.
+  const tensor finite = unless_any(real(x), [](double value) { return !std::isfinite(value); });
+  return from_rows(map_rows<double>(element_type::f64, finite, {axis.axis}, resample, axis.to), {axis.axis},
                    extents);
 }
 
@@ -148,15 +156,19 @@ inline tensor resized(const evaluation& op, const tensor& x, const resized_axis&
   if (axis.scale == 1) return axis.crop_start == 0 && axis.crop_end == 1 ? x : tensor();
   if (mapping == "half_pixel_symmetric" && op[resize::mode] == "nearest") return {};
   if (!std::isfinite(axis.scale) || axis.scale * static_cast<float>(axis.from) < 0.5F) return {};
+  // ONNX Runtime may skip an axis whose scale is too near 1 to change its size.
+  const bool may_skip = op[resize::antialias] != 0 || result_extents(op) == op.input(0).extents();
+  if (axis.to == axis.from && may_skip) return {};
   const std::string_view older_rounding = axis.scale < 1 ? "ceil" : "floor";
   const std::string_view rounding = op.opset() < 11 ? older_rounding : op[resize::nearest_mode];
+  const bool has_ties = op[resize::mode] == "nearest" && rounding.starts_with("round");
   const auto last = static_cast<double>(axis.from - 1);
   std::vector<double> coordinates;
   ints nearest;
   ints within;
   for (std::int64_t position = 0; position < axis.to; ++position) {
     const double coordinate = source_coordinate(mapping, axis, static_cast<float>(position));
-    if (!std::isfinite(coordinate)) return {};
+    if (!std::isfinite(coordinate) || (has_ties && is_almost_halfway(coordinate))) return {};
     coordinates.push_back(std::clamp(coordinate, -1.0, last + 2));
     nearest.push_back(
         static_cast<std::int64_t>(std::clamp(nearest_position(rounding, coordinate), 0.0, last)));

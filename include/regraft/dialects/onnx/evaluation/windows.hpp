@@ -162,12 +162,17 @@ inline tensor maximum_positions(const evaluation& op, const window_taps& taps, c
   return make_tensor(*winners);
 }
 
+/// ONNX Runtime's pools start from the lowest finite value, so they never give minus infinity.
+inline tensor pooled_maximum(const tensor& x, const axis_list& axes) {
+  return unless_any(maximum_over(x, axes), [](double value) { return value == -infinity; });
+}
+
 inline tensor max_pool(evaluation& op) {
   auto taps = taps_of(op);
   if (!taps || !replace_padding(*taps)) return {};
   const tensor windows = unfolded(op.input(0), *taps, zeros(op.input(0).element(), {}));
   if (op.output_count() > 1) deliver(op, 1, maximum_positions(op, *taps, windows));
-  return maximum_over(windows, {2});
+  return pooled_maximum(windows, {2});
 }
 
 template <axis_function Function>
@@ -184,7 +189,7 @@ inline void add_windows(dialect& ops) {
     return norm_over(op.input(0), axes_between(2, op.input(0).rank()),
                      static_cast<double>(op[onnx_ops::global_lp_pool::p]));
   });
-  define<onnx_ops::global_max_pool, global_pool<maximum_over>>(ops);
+  define<onnx_ops::global_max_pool, global_pool<pooled_maximum>>(ops);
   define<onnx_ops::lp_pool, lp_pool>(ops);
   define<onnx_ops::max_pool, max_pool>(ops);
 }

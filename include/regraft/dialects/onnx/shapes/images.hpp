@@ -78,7 +78,11 @@ inline dims resized(inference& op, const dims& sizes) {
     if (!provably_positive(op.input(3).shape.element_count())) return dims(sizes.size());
     const dims wanted = list_input(op, 3, sizes.size());
     const std::string_view policy = op[onnx_ops::resize::keep_aspect_ratio_policy];
-    return policy == "stretch" ? wanted : fitted(sizes, wanted, policy == "not_larger");
+    if (policy == "stretch") return wanted;
+    // In keeping the ratio, ONNX Runtime overlooks the axes that count from the back.
+    const bool disputed =
+        std::ranges::any_of(op[onnx_ops::resize::axes], [](std::int64_t axis) { return axis < 0; });
+    return disputed ? dims(sizes.size()) : fitted(sizes, wanted, policy == "not_larger");
   }
   // The specification scales the cropped region, and ONNX Runtime the whole.
   const bool disputed = op[onnx_ops::resize::coordinate_transformation_mode] == "tf_crop_and_resize";
