@@ -55,6 +55,9 @@ TEST_CASE("fuse_gated_activations needs the gate on the same value") {
       g (float[9] x) => (float[] y) { s = Sigmoid(x)  y = Mul(x, s) })",
                  {.opset = 24}) == "Swish");
   CHECK(simplify(passes, R"(
+      g (float[9] x) => (float[] y) { s = Sigmoid(x)  y = Mul(x, s) })",
+                 {.opset = 25}) == "Sigmoid Mul");
+  CHECK(simplify(passes, R"(
       g (float[9] x, float[9] z) => (float[] y) { s = Sigmoid(z)  y = Mul(x, s) })",
                  {.opset = 24}) == "Sigmoid Mul");
   CHECK(simplify(passes, R"(
@@ -94,6 +97,18 @@ TEST_CASE("fuse_normalization keeps epsilon, scale and bias") {
       <float e = {0.25}> {
         m = ReduceMean<axes=[0]>(x)  d = Sub(x, m)  p = Mul(d, d)  q = ReduceMean<axes=[0]>(p)
         a = Add(q, e)  s = Sqrt(a)  y = Div(d, s) })") == "ReduceMean Sub Mul ReduceMean Add Sqrt Div");
+}
+
+TEST_CASE("fuse_normalization needs a small scale, over axes that the input has") {
+  constexpr const char* passes = "fuse_normalization";
+  CHECK(simplify(passes, R"(
+      g (float[3,512,512] x) => (float[] y) <float e = {0.25}> {
+        p = Mul(x, x)  q = ReduceMean(p)  a = Add(q, e)  s = Sqrt(a)  y = Div(x, s) })",
+                 {.opset = 23, .compare = false}) == "Mul ReduceMean Add Sqrt Div");
+  CHECK(simplify(passes, R"(
+      g (float[4] x) => (float[] y) <float[1,1,1] k = {2}, float e = {0.25}> {
+        p = Pow(x, k)  q = ReduceMean(p)  a = Add(q, e)  s = Sqrt(a)  y = Div(x, s) })",
+                 {.opset = 23}) == "Pow ReduceMean Add Sqrt Div");
 }
 
 TEST_CASE("fuse_softmax needs both reductions on one axis") {

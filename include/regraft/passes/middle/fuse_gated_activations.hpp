@@ -1,6 +1,6 @@
 // x * HardSigmoid(x, 1/6, 0.5)  ->  HardSwish(x)   from opset 14
 // x * Tanh(Softplus(x))         ->  Mish(x)        from opset 18
-// x * Sigmoid(x)                ->  Swish(x)       from opset 24
+// x * Sigmoid(x)                ->  Swish(x)       at opset 24
 #pragma once
 
 #include "regraft/passes/middle/detail/spelled_out.hpp"
@@ -24,8 +24,9 @@ struct pass<passes::fuse_gated_activations> : rounding_simplification {
 
   static outcome rewrite(const auto& m, rewriter& rw) {
     if (m["hard"_c]) return rw.replace(m.root(), rw.make<onnx_ops::hard_swish>(m["x"_c]));
-    return rw.replace(m.root(),
-                      m["soft"_c] ? rw.make<onnx_ops::mish>(m["x"_c]) : rw.make<onnx_ops::swish>(m["x"_c]));
+    if (m["soft"_c]) return rw.replace(m.root(), rw.make<onnx_ops::mish>(m["x"_c]));
+    if (rw.scope().opset() > 24) return refuse("ONNX Runtime runs no Swish after opset 24");
+    return rw.replace(m.root(), rw.make<onnx_ops::swish>(m["x"_c]));
   }
 };
 

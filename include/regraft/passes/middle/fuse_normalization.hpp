@@ -1,8 +1,8 @@
 // x / Sqrt(ReduceMean(x^2) + epsilon)  ->  RMSNormalization(x, ones)     from opset 23
 // the same of x - ReduceMean(x)        ->  LayerNormalization(x, ones)   from opset 17
 //
-// The means must keep their axes, which must be the last ones and of fixed size. A scale and a bias that
-// follow are then folded in by fuse_scale_into_weights and fuse_shift_into_bias.
+// The means must keep their axes, which must be the last ones and of a fixed, moderate size. A scale and a
+// bias that follow are then folded in by fuse_scale_into_weights and fuse_shift_into_bias.
 #pragma once
 
 #include <cstdint>
@@ -31,12 +31,16 @@ struct pass<passes::fuse_normalization> : rounding_simplification {
   static constexpr auto pattern = op<onnx_ops::div>(centred || "d"_c, deviation) && detail::is_float_or_half;
 
   static outcome rewrite(const auto& m, rewriter& rw) {
+    constexpr std::int64_t most_ones = 1 << 16;
+    if (m["variance"_c].operand(0).shape() != m["d"_c].shape())
+      return refuse("the exponent may broadcast the input");
     const auto count = trailing_axes(m["variance"_c].producer());
     if (!count || (m["mean"_c] && trailing_axes(m["mean"_c].producer()) != count))
       return refuse("the means are not over the last axes");
     const auto extents = to_ints(std::span<const dim>(m["d"_c].shape().sizes()).last(*count));
     if (!extents || checked_product(*extents).value_or(0) == 0)
       return refuse("the normalized axes have no fixed size");
+    if (checked_product(*extents) > most_ones) return refuse("the scale would bloat the file");
     const tensor ones = broadcast_to(make_scalar(m["d"_c].element(), 1), *extents);
     const auto epsilon = to_scalar<float>(m["epsilon"_c].value());
     const auto axis = -static_cast<std::int64_t>(*count);
