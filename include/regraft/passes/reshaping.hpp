@@ -59,14 +59,17 @@ inline out_port make_reshaped(rewriter& rw, const out_port& data, const shape& t
   const shape from = data.shape();
   if (from == to) return data;
   if (const auto target = constant_target(from, to)) return rw.make<onnx_ops::reshape>(data, *target);
-  if (const auto axes = extra_unit_axes(to, from))
+  // Reshape takes floats of 8 bits from opset 19. The others do so later, and not in ONNX Runtime.
+  const bool any_op = rw.scope().opset() < 19 || is_computable(data.element());
+  if (const auto axes = extra_unit_axes(to, from); axes && any_op)
     return make_with_axes<onnx_ops::unsqueeze>(rw, data, *axes);
-  if (const auto axes = extra_unit_axes(from, to)) return make_with_axes<onnx_ops::squeeze>(rw, data, *axes);
+  if (const auto axes = extra_unit_axes(from, to); axes && any_op)
+    return make_with_axes<onnx_ops::squeeze>(rw, data, *axes);
   if (const auto sizes = to.extents(); sizes && rw.scope().opset() >= 14) {
     return make_literal_reshape(rw, data, rw.constant(make_tensor(*sizes)));
   }
   const std::span<const dim> sizes = from.sizes();
-  const bool may_flatten = to.has_rank(2) && from.has_rank() && rw.scope().opset() >= 9;
+  const bool may_flatten = any_op && to.has_rank(2) && from.has_rank() && rw.scope().opset() >= 9;
   for (std::size_t axis = 0; may_flatten && axis <= sizes.size(); ++axis) {
     if (product(sizes.first(axis)) == to[0] && product(sizes.subspan(axis)) == to[1]) {
       return rw.make<onnx_ops::flatten>(data, onnx_ops::flatten::axis = static_cast<std::int64_t>(axis));

@@ -1,3 +1,4 @@
+#include "regraft/core/message.hpp"
 #include "regraft/testing/detail/catch2.hpp"
 
 #include "support/simplify.hpp"
@@ -246,6 +247,66 @@ TEST_CASE("repeats_to_gather needs each entry repeated in its place") {
   CHECK(simplify(passes, R"(
       g (float[N,2,16] x) => (float[] y) <int64[1] a = {1}, int64[4] e = {1, 3, 1, 1}, int64[3] s = {0, 6, 16}> {
         u = Unsqueeze(x, a)  r = Expand(u, e)  y = Reshape(r, s) })") == "Unsqueeze Expand Reshape");
+}
+
+TEST_CASE("fuse_reshapes_sequence keeps a computed target only if a 0 in it copies the same size") {
+  constexpr const char* passes = "fuse_reshapes_sequence";
+  CHECK(simplify(passes, R"(
+      g (float[M,N,K] x, float[1] unbatched) => (float[] y) <int64[1] a = {0}, int64[1] o = {1}> {
+        m = Shape<end=1>(x)  n = Shape<start=1, end=2>(x)  k = Shape<start=2>(x)  p = Mul(n, k)
+        t = Concat<axis=0>(o, m, p)  u = Unsqueeze(x, a)  y = Reshape(u, t) })",
+                 {.compare = false})
+            .ends_with("Unsqueeze Reshape"));
+  CHECK(simplify(passes, R"(
+      g (float[M,N] x, float[1] unbatched) => (float[] y) <int64[1] a = {0}, int64[2] o = {-1, 1}> {
+        n = Shape<start=1>(x)  t = Concat<axis=0>(o, n)  u = Unsqueeze(x, a)  y = Reshape(u, t) })") ==
+        "Shape Concat Reshape");
+  CHECK(simplify(passes, R"(
+      g (float[M,N] x, float[1] unbatched) => (float[] y) <int64[1] a = {2}, int64[2] o = {1, 1}> {
+        s = Shape(x)  t = Concat<axis=0>(s, o)  u = Unsqueeze(x, a)  y = Reshape(u, t) })") ==
+        "Shape Concat Reshape");
+}
+
+TEST_CASE("movement becomes no op that lacks its element type") {
+  const std::string shuffle = R"([2,6,16] x) => (float[] y)
+      <int64[4] s = {0, 2, 3, 16}, int64[3] t = {0, 6, 16}> {
+        a = Reshape(x, s)  b = Transpose<perm=[0,2,1,3]>(a)  c = Reshape(b, t)  y = Cast<to=1>(c) })";
+  for (const char* type : {"string", "float8e4m3fn", "int4"}) {
+    CHECK(simplify("shuffles_to_gather", message("g (", type, shuffle), {.opset = 21, .compare = false}) ==
+          "Reshape Transpose Reshape Cast");
+  }
+  CHECK(simplify("transpose_to_reshape", R"(
+      g (int4[1,4] x) => (int4[] y) { y = Transpose(x) })",
+                 {.opset = 21, .compare = false}) == "Transpose");
+  CHECK(simplify("fix_reshape_targets", R"(
+      g (float8e4m3fn[M,N] x, float[1] unbatched) => (float8e4m3fn[] y) <int64[1] o = {1}> {
+        s = Shape(x)  t = Concat<axis=0>(o, s)  y = Reshape<allowzero=1>(x, t) })",
+                 {.opset = 19, .compare = false}) == "Shape Concat Reshape");
+}
+
+TEST_CASE("an exact run keeps the layout of an op whose bits may depend on it") {
+  constexpr const char* passes = "fuse_movement_around_elementwise,fuse_transposes,transpose_to_reshape";
+  CHECK(simplify(passes, R"(
+      g (float[7,9] x) => (float[] y) { t = Transpose(x)  c = Cos(t)  y = Transpose(c) })",
+                 {.exact = true}) == "Transpose Cos Transpose");
+  CHECK(simplify(passes, R"(
+      g (float[7,9] x) => (float[] y) { t = Transpose(x)  r = Relu(t)  y = Transpose(r) })",
+                 {.exact = true}) == "Relu");
+  constexpr const char* cube = R"(
+      g (float[N,3] x) => (float[] y) <float k = {3}> { s = Shape(x)  e = Expand(k, s)  y = Pow(x, e) })";
+  CHECK(simplify("remove_expand_before_broadcast", cube) == "Pow");
+  CHECK(simplify("remove_expand_before_broadcast", cube, {.exact = true}) == "Shape Expand Pow");
+}
+
+TEST_CASE("the operands of a Max keep one shape before opset 8") {
+  CHECK(simplify("fuse_movement_around_elementwise", R"(
+      g (float[1,1] x) => (float[] y) <int64[1] s = {1}, int64[3] t = {1, 1, 1}, float[1] c = {2}> {
+        a = Reshape(x, s)  b = Max(a, c)  y = Reshape(b, t) })",
+                 {.opset = 7}) == "Reshape Max Reshape");
+  CHECK(simplify("keep_sizes_in_lists", R"(
+      g (float[3] x) => (int64[] y) <int64 i = {1}, int64[1] s = {1}, float c = {2}> {
+        a = Gather(x, i)  b = Max(a, c)  d = Cast<to=7>(b)  y = Reshape(d, s) })",
+                 {.opset = 7}) == "Gather Max Cast Reshape");
 }
 
 }  // namespace

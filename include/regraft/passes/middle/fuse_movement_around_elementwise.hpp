@@ -1,13 +1,16 @@
 // Transpose(f(Transpose(x), c))  ->  Transpose(Transpose(f(x, c'))), and the same for two reshapes
 //
 // The two then fuse. `f` is a chain of elementwise ops whose other operands are constants: any for a
-// Transpose, single numbers for a reshape.
+// Transpose, single numbers for a reshape. In an exact run, `f` must give the same bits in any order of
+// the elements.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
 #include "regraft/dialects/onnx/semantics/axes.hpp"
+#include "regraft/passes/middle/detail/elementwise.hpp"
 #include "regraft/passes/middle/detail/weights.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 #include "regraft/passes/onnx_builders.hpp"
@@ -44,6 +47,9 @@ struct pass<passes::fuse_movement_around_elementwise> : simplification {
     }
     if (moved.shape() != outer.operand(0).shape() || !inner.operand(0).shape().has_rank())
       return refuse("the constants may broadcast the input");
+    if (std::ranges::any_of(chain, detail::needs_equal_shapes)) return refuse("an op does not broadcast yet");
+    if (permutes && rw.options().exact && std::ranges::any_of(chain, detail::may_round_by_layout))
+      return refuse("a runtime may round it differently");
 
     out_port value = inner.operand(0);
     for (auto step = chain.rbegin(); step != chain.rend(); ++step) {

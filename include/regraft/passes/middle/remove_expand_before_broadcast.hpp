@@ -1,9 +1,11 @@
 // f(Expand(x, shape), y)  ->  f(x, y), where the elementwise op f broadcasts to the same shape anyway
 //
-// Likewise ConstantOfShape(shape), which becomes its one element.
+// Likewise ConstantOfShape(shape), which becomes its one element. In an exact run, f must give the same bits
+// however it broadcasts.
 #pragma once
 
 #include "regraft/dialects/onnx/ops.hpp"
+#include "regraft/passes/middle/detail/elementwise.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -20,8 +22,7 @@ struct pass<passes::remove_expand_before_broadcast> : simplification {
   static outcome rewrite(const auto& m, rewriter& rw) { return narrow(m.root(), rw); }
 
   static outcome narrow(node root, rewriter& rw) {
-    if (root.is<onnx_ops::sum, onnx_ops::mean, onnx_ops::min, onnx_ops::max>() && root.opset() < 8)
-      return refuse("it does not broadcast yet");
+    if (detail::needs_equal_shapes(root)) return refuse("it does not broadcast yet");
     for (std::size_t index = 0; index < root.input_count() && root.input_count() > 1; ++index) {
       const node spread = root.operand(index).producer();
       const bool fills = spread.is<onnx_ops::constant_of_shape>();
@@ -31,6 +32,8 @@ struct pass<passes::remove_expand_before_broadcast> : simplification {
         if (operand != spread.out()) reached = broadcast(reached, operand.shape());
       }
       if (reached != root.out().shape()) continue;
+      if (rw.options().exact && detail::may_round_by_layout(root))
+        return refuse("a runtime may round it differently");
       const tensor fill = fills ? spread[onnx_ops::constant_of_shape::value] : tensor();
       root.in(index).connect(fills ? rw.constant(fill ? fill.reshaped({}) : make_scalar(0.0F))
                                    : spread.operand(0));

@@ -41,7 +41,7 @@ struct pass<passes::repeats_to_gather> : simplification {
           root.out().shape() != with({total}) || !provably_positive(total) ||
           !detail::is_short_and_fixed(total) || !times.is_constant())
         continue;
-      if (!detail::gathers_long_runs(x.shape(), axis)) return refuse("a Gather would be slower");
+      if (outcome suits = detail::may_gather(x, axis); !suits) return suits;
       ints indices;
       for (std::int64_t index = 0; index < total.value(); ++index) indices.push_back(index / times.value());
       return rw.replace(root, rw.make<onnx_ops::gather>(

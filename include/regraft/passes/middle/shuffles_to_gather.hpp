@@ -85,7 +85,7 @@ struct pass<passes::shuffles_to_gather> : simplification {
   }
 
   static outcome gather(node root, const out_port& x, std::size_t axis, const ints& indices, rewriter& rw) {
-    if (!detail::gathers_long_runs(x.shape(), axis)) return refuse("a Gather would be slower");
+    if (outcome suits = detail::may_gather(x, axis); !suits) return suits;
     return rw.replace(root, rw.make<onnx_ops::gather>(
                                 x, indices, onnx_ops::gather::axis = static_cast<std::int64_t>(axis)));
   }

@@ -22,6 +22,8 @@ struct pass<passes::transpose_to_reshape> : simplification {
     auto order = onnx_semantics::permutation(m.root());
     if (!order) return refuse("the rank is unknown");
     if (std::ranges::is_sorted(*order)) return rw.replace(m.root(), x);
+    if (const int bits = bit_width(x.element()); bits > 0 && bits < 8)
+      return refuse("ONNX Runtime reshapes no type of less than a byte");
     std::erase_if(*order, [&](std::size_t axis) { return x.shape()[axis] == 1; });
     return std::ranges::is_sorted(*order) ? replace_with_reshaped(rw, m.root(), x)
                                           : refuse("it reorders elements");

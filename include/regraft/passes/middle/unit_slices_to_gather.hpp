@@ -33,7 +33,7 @@ struct pass<passes::unit_slices_to_gather> : simplification {
     const auto cut = root.is<onnx_ops::slice>() ? onnx_semantics::only_cut(root) : std::nullopt;
     const auto axis = cut ? cut->axis : axis_from_front(root, x.shape().rank());
     if (!axis) return refuse("it does not cut one axis of fixed size");
-    if (!detail::gathers_long_runs(x.shape(), *axis)) return refuse("a Gather would be slower");
+    if (outcome suits = detail::may_gather(x, *axis); !suits) return suits;
     dims squeezed = x.shape().sizes();
     squeezed.erase(squeezed.begin() + static_cast<std::ptrdiff_t>(*axis));
     for (const out_port& part : root.outputs()) {
