@@ -5,6 +5,7 @@ option(REGRAFT_BUILD_EXAMPLES "Build the regraft command and the other examples"
 option(REGRAFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(REGRAFT_BUILD_BENCHMARKS "Build the benchmarks, which need the examples and MLIR" OFF)
 option(REGRAFT_BUILD_FUZZER "Build the fuzzer, which needs the examples and Clang" OFF)
+option(REGRAFT_STATIC_COMMAND "Link the regraft command statically" OFF)
 option(REGRAFT_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)

@@ -10,9 +10,14 @@ target_link_libraries(regraft_stock PUBLIC regraft_strict)
 
 file(GLOB command_sources CONFIGURE_DEPENDS command/*.cpp)
 add_executable(regraft_command ${command_sources})
-target_link_libraries(regraft_command PRIVATE regraft_stock CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(regraft_command PRIVATE regraft_stock CLI11::CLI11 fmt::fmt-header-only
+                                              nlohmann_json::nlohmann_json)
 target_compile_definitions(regraft_command PRIVATE REGRAFT_VERSION="${PROJECT_VERSION}")
 set_target_properties(regraft_command PROPERTIES OUTPUT_NAME regraft RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(REGRAFT_STATIC_COMMAND)
+  # Loading shared libraries would be an eighth of a typical run.
+  target_link_options(regraft_command PRIVATE -static-pie)
+endif()
 
 add_executable(custom_layer custom_layer/main.cpp)
 target_link_libraries(custom_layer PRIVATE regraft_stock)

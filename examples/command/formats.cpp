@@ -46,6 +46,8 @@ void check_report_name(const request& asked) {
 }
 
 std::string target_of(const request& asked) {
+  if (asked.ir_version && extension_of(asked.output) != ".xml")
+    regraft::fail("--ir-version is for OpenVINO IR alone; name an output that ends in .xml");
   if (asked.output.empty() || is_onnx(asked.output) || extension_of(asked.output) == ".dot") return "onnx";
   if (extension_of(asked.output) == ".xml") return "openvino";
   regraft::fail(asked.output.string(), ": the extension must be .onnx, .onnxtxt, .xml or .dot");
@@ -57,7 +59,7 @@ void write_model(const regraft::graph& model, const request& asked) {
   progress_line progress;
   if (target_of(asked) == "openvino")
     return regraft::write_openvino(model, asked.output,
-                                   {.ir_version = asked.ir_version, .progress = std::ref(progress)});
+                                   {.ir_version = asked.ir_version.value_or(regraft::openvino_options().ir_version), .progress = std::ref(progress)});
   regraft::write_onnx(model, asked.output, {.progress = std::ref(progress)});
 }
 

@@ -21,7 +21,7 @@ struct request {
   std::optional<int> opset;
   /// Empty to write nothing.
   std::filesystem::path output;
-  int ir_version = 11;
+  std::optional<int> ir_version;
   bool list_passes = false;
   regraft::run_options run;
 

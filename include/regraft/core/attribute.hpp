@@ -42,6 +42,8 @@ struct attribute {
 template <class T>
 concept attribute_type = requires(attribute_value value, T held) { value.template emplace<T>(held); };
 
+namespace detail {
+
 /// Whether two values provably mean the same. Floats are compared bit for bit.
 template <std::same_as<attribute_value> Value>
 bool same_value(const Value& a, const Value& b) {
@@ -61,6 +63,8 @@ bool same_value(const Value& a, const Value& b) {
                                        },
                                        a);
 }
+
+}  // namespace detail
 
 std::string to_string(const std::same_as<attribute> auto& setting) {
   return std::visit(

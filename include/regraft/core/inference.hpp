@@ -22,7 +22,7 @@ class inference_engine;
 /// One application of a shape rule. A rule reads its inputs from here, never from the subject's ports.
 class inference {
  public:
-  /// A null entry of `inputs` is an absent input. The list must outlive this.
+  /// For the engine. A null entry of `inputs` is an absent input. The list must outlive this.
   inference(node subject, std::span<const facts* const> inputs)
       : subject_(subject), inputs_(inputs), outputs_(subject.output_count()) {}
 
@@ -92,7 +92,7 @@ class inference {
 /// One application of an evaluator. The op's shape rule has accepted these very inputs.
 class evaluation {
  public:
-  /// Every input of `inferred` that is present must have a value.
+  /// For the engine. Every input of `inferred` that is present must have a value.
   explicit evaluation(inference& inferred) : inferred_(&inferred), outputs_(inferred.output_count()) {}
 
   [[nodiscard]] node subject() const { return inferred_->subject(); }
@@ -118,7 +118,7 @@ class evaluation {
     return true;
   }
 
-  /// Runs the op's evaluator. Nothing unless every output that the model asks for came out as inferred.
+  /// For the engine: runs the op's evaluator. Nothing unless every output that the model asks for came out as inferred.
   std::optional<tensors> run() {
     const evaluator compute = subject().record().kind->description.evaluate;
     bool complete = true;
@@ -146,19 +146,40 @@ class evaluation {
   tensors outputs_;
 };
 
+namespace detail {
+
+/// A node's shape rule, applied to values. A null tensor is an absent input.
+class inference_on_values {
+ public:
+  inference_on_values(node subject, std::span<const tensor> inputs)
+      : known_(inputs.size()), present_(inputs.size()), inferred_(subject, present_) {
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+      if (inputs[index]) present_[index] = &(known_[index] = inputs[index]);
+    }
+    if (const shape_rule rule = subject.record().kind->description.infer) rule(inferred_);
+  }
+  inference_on_values(const inference_on_values&) = delete;
+  inference_on_values& operator=(const inference_on_values&) = delete;
+  ~inference_on_values() = default;
+
+  inference& inferred() { return inferred_; }
+
+ private:
+  std::vector<facts> known_;
+  std::vector<const facts*> present_;
+  inference inferred_;
+};
+
+}  // namespace detail
+
 /// Computes a node's outputs from `inputs`, where a null tensor is an absent input. Nothing if the op
 /// has no evaluator or has bodies, or if the result is undefined. The graph is not changed.
 inline std::optional<tensors> evaluate(node subject, std::span<const tensor> inputs) {
   const op_description& description = subject.record().kind->description;
   if (subject.has_bodies() || (description.infer == nullptr && description.evaluate == nullptr))
     return std::nullopt;
-  std::vector<facts> known(inputs.size());
-  std::vector<const facts*> present(inputs.size());
-  for (std::size_t index = 0; index < inputs.size(); ++index) {
-    if (inputs[index]) present[index] = &(known[index] = inputs[index]);
-  }
-  inference inferred(subject, present);
-  if (description.infer != nullptr) description.infer(inferred);
+  detail::inference_on_values applied(subject, inputs);
+  inference& inferred = applied.inferred();
   return inferred.contradicted() ? std::nullopt : evaluation(inferred).run();
 }
 

@@ -53,22 +53,19 @@ class transaction {
     close();
   }
 
-  /// Whether anything but names and annotations has changed, apart from new nodes that nothing old reads.
+  /// For the engine: whether anything but names and annotations has changed, apart from new nodes that
+  /// nothing old reads.
   [[nodiscard]] bool has_edits() const {
     for (std::size_t index = start_; index < state_->journal.size(); ++index) {
       const detail::journal_entry& entry = state_->journal[index];
       if (entry.kind == detail::edit_kind::relabelled) continue;
-      const detail::op_kind& kind = *entry.subject->kind;
-      if (entry.subject->serial < first_new_id_ || kind.hash == detail::result_hash ||
-          kind.hash == detail::parameter_hash || includes(kind.description.traits, trait::has_effects))
-        return true;
+      if (entry.subject->serial < first_new_id_ || matters_unread(*entry.subject)) return true;
     }
     return false;
   }
 
-  /// Nodes that this transaction added have at least this `id`.
+  /// For the engine: nodes that this transaction added have at least this `id`.
   [[nodiscard]] std::uint32_t first_new_id() const { return first_new_id_; }
-  [[nodiscard]] bool added(node subject) const { return subject.id() >= first_new_id_; }
 
   /// Undoes the edits so far. The transaction stays open.
   void roll_back() {
@@ -76,19 +73,27 @@ class transaction {
   }
 
   /// Erases the nodes that the edits left unread, and brings the facts up to date. If that fails, the
-  /// edits are undone. Appends to `affected` the nodes whose edges, attributes or input facts changed.
+  /// edits are undone.
+  void commit() {
+    std::vector<node> affected;
+    commit(affected);
+  }
+
+  /// For the engine: also appends to `affected` the nodes whose edges, attributes or input facts changed.
   void commit(std::vector<node>& affected, change* summary = nullptr) {
     if (!open_) fail("the transaction is already committed");
     if (state_->open_transactions == 1) state_->commit(affected, summary);
     close();
   }
 
-  void commit() {
-    std::vector<node> affected;
-    commit(affected);
+ private:
+  /// Whether a new node has effects, or is an input or an output of an old body.
+  [[nodiscard]] bool matters_unread(const detail::node_record& made) const {
+    if (includes(made.kind->description.traits, trait::has_effects)) return true;
+    if (made.kind->hash != detail::result_hash && made.kind->hash != detail::parameter_hash) return false;
+    return made.scope->parent == nullptr || made.scope->parent->serial < first_new_id_;
   }
 
- private:
   void close() {
     open_ = false;
     state_->innermost_first_id = outer_first_id_;

@@ -42,6 +42,14 @@ class interpreter {
     return returned;
   }
 
+  /// Null if the value was not, or could not be, computed. The port's node may have been erased since.
+  [[nodiscard]] tensor operator[](const out_port& value) const {
+    const auto found = values_.find(value);
+    return found != values_.end() ? found->second : tensor();
+  }
+
+  // For the engine, whose verifier follows a graph as it changes.
+
   /// Computes a node's outputs anew from the values held for its inputs.
   void compute(node subject) {
     gaps_.erase(subject);
@@ -49,12 +57,6 @@ class interpreter {
     found.resize(subject.output_count());
     for (std::size_t index = 0; index < found.size(); ++index)
       values_[subject.out(index)] = std::move(found[index]);
-  }
-
-  /// Null if the value was not, or could not be, computed. The port's node may have been erased since.
-  [[nodiscard]] tensor operator[](const out_port& value) const {
-    const auto found = values_.find(value);
-    return found != values_.end() ? found->second : tensor();
   }
   void set(const out_port& value, tensor held) { values_[value] = std::move(held); }
 
@@ -166,13 +168,8 @@ class interpreter {
 
   tensors stand_ins(node subject, const tensors& inputs) {
     const op_description& description = subject.record().kind->description;
-    std::vector<facts> known(inputs.size());
-    std::vector<const facts*> present(inputs.size());
-    for (std::size_t index = 0; index < inputs.size(); ++index) {
-      if (inputs[index]) present[index] = &(known[index] = inputs[index]);
-    }
-    inference inferred(subject, present);
-    if (description.infer != nullptr) description.infer(inferred);
+    detail::inference_on_values applied(subject, inputs);
+    inference& inferred = applied.inferred();
     // As where a window is larger than its image.
     const shape& sizes = inferred.output().shape;
     if (description.evaluate != nullptr && sizes.has_rank() && !sizes.is_static())

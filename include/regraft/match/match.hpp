@@ -85,6 +85,7 @@ struct ops_under {
 template <pattern_type Pattern>
 class match {
  public:
+  /// For the engine.
   explicit match(node root, near_miss* closest = nullptr) : state_{{root, closest}} {}
 
   [[nodiscard]] detail::matched_node<typename Pattern::ops> root() const { return {state_.root}; }
@@ -103,7 +104,7 @@ class match {
     return detail::matched_value<ops>{state_.bound[slot].value_or(out_port())};
   }
 
-  /// Tries each way to match in turn, until `accept` takes one; this then holds it.
+  /// For the engine: tries each way to match in turn, until `accept` takes one; this then holds it.
   template <std::predicate Accept>
   bool search(const Pattern& wanted, const Accept& accept) {
     return wanted.match(out_port(state_.root, 0), state_, accept);

@@ -21,6 +21,12 @@ struct each_pattern : pattern_base {
   [[nodiscard]] std::string describe() const { return message(inner.describe(), "..."); }
 };
 
+/// What `etc` asks of each input: nothing.
+struct any_input_pattern : pattern_base {
+  [[nodiscard]] static std::string describe() { return ""; }
+  static bool match(const out_port& /*value*/, match_context& /*state*/, continuation next) { return next(); }
+};
+
 template <class T>
 inline constexpr bool is_each = false;
 template <class Inner>
@@ -117,6 +123,7 @@ struct node_pattern : pattern_base {
       return next();
     } else if constexpr (is_each<std::tuple_element_t<Index, std::tuple<Operands...>>>) {
       static_assert(Index + 1 == sizeof...(Operands), "each(...) and etc must be the last operand");
+      if (std::same_as<decltype(std::get<Index>(operands).inner), any_input_pattern>) return next();
       for (std::size_t index = Index; index < producer.input_count(); ++index) {
         if (!std::get<Index>(operands).inner.match(producer.operand(index), state, [] { return true; }))
           return false;
@@ -139,13 +146,14 @@ constexpr detail::each_pattern<Inner> each(Inner inner) {
 }
 
 /// As the last operand: any further inputs.
-inline constexpr auto etc =
-    each(detail::make_predicate([] { return ""; }, [](const out_port&) { return true; }));
+inline constexpr auto etc = each(detail::any_input_pattern{});
 
 namespace detail {
 
 template <class Test>
 struct any_operands_pattern : node_pattern<Test, std::remove_const_t<decltype(etc)>> {
+  static constexpr bool is_settled_by_op = true;
+
   template <pattern_type... Operands>
   constexpr node_pattern<Test, Operands...> operator()(Operands... listed) const {
     return {{}, {listed...}};

@@ -84,6 +84,8 @@ struct pattern_base {
 
   /// False if no node of this op can be the root. The driver asks once for each op.
   static constexpr bool admits(const op_kind& /*kind*/) { return true; }
+  /// Whether every root that it admits matches.
+  static constexpr bool is_settled_by_op = false;
 };
 
 }  // namespace detail

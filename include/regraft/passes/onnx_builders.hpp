@@ -14,6 +14,8 @@ namespace regraft {
 /// A Slice's end that lies beyond any axis.
 inline constexpr std::int64_t open_end = std::numeric_limits<std::int64_t>::max();
 
+namespace detail {
+
 /// Unsigned indices, such as axes, as the signed numbers that attributes hold.
 inline ints as_ints(const std::vector<std::size_t>& indices) {
   ints numbers(indices.size());
@@ -29,8 +31,11 @@ inline ints inverse_permutation(const std::vector<std::size_t>& order) {
   return inverse;
 }
 
+}  // namespace detail
+
 /// `Op` is Squeeze, Unsqueeze or a Reduce op.
-template <op_type Op, class... Settings>
+template <op_type Op, node_argument... Settings>
+  requires requires { Op::axes; }
 out_port make_with_axes(rewriter& rw, const out_port& data, const ints& axes, const Settings&... settings) {
   constexpr bool moved_early =
       boost::mp11::mp_contains<list<onnx_ops::squeeze, onnx_ops::unsqueeze, onnx_ops::reduce_sum>, Op>::value;

@@ -8,6 +8,15 @@
 #include "regraft/core/message.hpp"
 
 namespace regraft {
+namespace detail {
+
+/// Text that lasts as long as the program, which only a constant expression can point to.
+struct literal {
+  consteval literal(const char* letters) : text(letters) {}
+  const char* text;
+};
+
+}  // namespace detail
 
 /// A rewrite either stands, or is refused for a reason and rolled back. Whether it changed anything is
 /// not its to say: the journal knows.
@@ -21,7 +30,7 @@ class [[nodiscard]] outcome {
 
  private:
   template <class... Parts>
-  friend outcome refuse(const char* reason, const Parts&... details);
+  friend outcome refuse(detail::literal reason, const Parts&... details);
 
   const char* literal_ = nullptr;
   std::string details_;
@@ -29,9 +38,9 @@ class [[nodiscard]] outcome {
 
 /// `reason` must be a literal; on its own it costs nothing. Any `details` are appended at once.
 template <class... Parts>
-outcome refuse(const char* reason, const Parts&... details) {
+outcome refuse(detail::literal reason, const Parts&... details) {
   outcome refusal;
-  refusal.literal_ = reason;
+  refusal.literal_ = reason.text;
   if constexpr (sizeof...(Parts) > 0) refusal.details_ = message(details...);
   return refusal;
 }

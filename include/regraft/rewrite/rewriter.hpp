@@ -15,6 +15,17 @@
 namespace regraft {
 namespace detail {
 
+template <class Driver>
+class journalled_rewriter;
+
+template <class T>
+inline constexpr bool is_typed_attribute = false;
+template <class Op>
+inline constexpr bool is_typed_attribute<attribute_of<Op>> = true;
+
+template <class T, class... Targets>
+concept converts_to_any = (std::convertible_to<T, Targets> || ...);
+
 template <class Op, class T>
 inline constexpr bool is_foreign_attribute = false;
 template <class Op, class Other>
@@ -26,6 +37,12 @@ inline constexpr bool is_foreign_attribute<Op, attribute_of<Other>> = !std::same
 struct outputs {
   std::size_t count;
 };
+
+/// See `rewriter::make`.
+template <class T>
+concept node_argument =
+    detail::is_typed_attribute<std::remove_cvref_t<T>> ||
+    detail::converts_to_any<T, out_port, std::vector<out_port>, tensor, ints, attribute, std::vector<attribute>, outputs>;
 
 /// The work is done behind virtual functions, so that a file with a pass in it compiles none of it.
 class rewriter {
@@ -43,7 +60,7 @@ class rewriter {
   ///  - an attribute: `Op::key = value`, an untyped `attribute` or a vector of them;
   ///  - `outputs{n}`.
   /// If the body's opset lacks `Op`, the whole rewrite is refused.
-  template <op_type Op, class... Arguments>
+  template <op_type Op, node_argument... Arguments>
   out_port make(Arguments&&... arguments) {
     static_assert(!(detail::is_foreign_attribute<Op, std::remove_cvref_t<Arguments>> || ...),
                   "this attribute key belongs to another op than the one being made");
@@ -54,7 +71,7 @@ class rewriter {
 
   /// Adds a node with the op, name, annotations, attributes and number of outputs of `model`, and the given
   /// arguments as for `make`, whose attributes win. Bodies are not copied.
-  template <class... Arguments>
+  template <node_argument... Arguments>
   out_port make_like(node model, Arguments&&... arguments) {
     begin_node();
     for (const attribute& setting : model.attributes()) add(setting);
@@ -75,9 +92,9 @@ class rewriter {
   outcome replace(node old, const out_port& replacement) { return replace(old, std::span(&replacement, 1)); }
   outcome replace(node old, node replacement) { return replace(old, replacement.outputs()); }
 
-  /// Runs `rewrite`, which returns an `outcome`, and undoes it if it refuses. Returns whether it stands and
-  /// changed something. In a whole-graph pass each attempt is a rewrite of its own, cleaned up and inferred
-  /// at once; inside another rewrite it is a part of that one.
+  /// Runs `rewrite`, which returns an `outcome`, and undoes it if it refuses. Returns whether it stands. In a
+  /// whole-graph pass each attempt is a rewrite of its own, cleaned up and inferred at once, which does not
+  /// stand if it changed nothing. Inside another rewrite it is a part of that one, which may use its nodes.
   template <class Rewrite>
     requires std::is_invocable_r_v<outcome, const Rewrite&>
   bool attempt(node root, const Rewrite& rewrite) {
@@ -85,11 +102,13 @@ class rewriter {
                           [](const void* held) { return outcome((*static_cast<const Rewrite*>(held))()); });
   }
 
- protected:
+ private:
+  template <class Driver>
+  friend class detail::journalled_rewriter;
+
   rewriter() = default;
   ~rewriter() = default;
 
- private:
   // A node is described between `begin_node` and its end, with no other call among them.
   virtual void begin_node() = 0;
   virtual void add(const out_port& operand) = 0;

@@ -52,11 +52,14 @@ struct report {
     return total;
   }
 
+  /// Of all passes of that name.
   [[nodiscard]] std::size_t rewrites(std::string_view pass) const {
+    std::optional<std::size_t> total;
     for (const entry& done : passes) {
-      if (done.pass == pass) return done.rewrites;
+      if (done.pass == pass) total = total.value_or(0) + done.rewrites;
     }
-    fail("the pipeline has no pass named '", pass, "'");
+    if (!total) fail("the pipeline has no pass named '", pass, "'");
+    return *total;
   }
 };
 

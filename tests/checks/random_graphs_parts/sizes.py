@@ -84,6 +84,9 @@ def reshaped(b: Builder, x: Value, shape: Sequence[Size]) -> Value:
             target[axis] = Size.of(0)
         elif not literal:
             b.excluded |= {i for i in range(BINDINGS) if size.at[i] == 0 != own.at[i]}
+    if Size.of(-1) in target:
+        others = [n for n, size in zip(shape, target, strict=True) if size != Size.of(-1)]
+        b.excluded |= {i for i in range(BINDINGS) if literal and any(n.at[i] == 0 for n in others)}
     return b.op("Reshape", x, size_list(b, target), shape=shape, **({"allowzero": 1} if literal else {}))
 
 

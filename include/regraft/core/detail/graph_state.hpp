@@ -83,7 +83,7 @@ struct graph_state {
   virtual void set_name(node_record& subject, std::size_t output, std::string_view name) = 0;
   virtual void set_notes(node_record& subject, std::size_t output, annotations&& notes) = 0;
   virtual void set_notes(body_record& scope, annotations&& notes) = 0;
-  virtual void declare(node_record& producer, std::size_t output, facts&& known) = 0;
+  virtual void vouch(node_record& producer, std::size_t output, facts&& known) = 0;
   virtual void omit(node_record& producer, std::size_t output) = 0;
   virtual void set_opset(body_record& root, std::string_view domain, int version) = 0;
 
@@ -98,6 +98,12 @@ struct graph_state {
   /// a node that every run executes cannot succeed.
   virtual bool always_fails(body_record& scratch) = 0;
 };
+
+/// Whether an op that `domain` has had since that version is valid in `scope`.
+inline bool allows(const body_record& scope, std::string_view domain, int since) {
+  const int version = opset_of(scope, domain);
+  return version >= since && scope.owner->supports(domain, version);
+}
 
 }  // namespace detail
 }  // namespace regraft

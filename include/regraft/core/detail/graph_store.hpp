@@ -183,7 +183,7 @@ class graph_store : public graph_state {
     assign(edit_kind::relabelled, nullptr, std::move(notes), [&scope]() -> auto& { return scope.notes; });
   }
 
-  void declare(node_record& producer, std::size_t output, facts&& known) final {
+  void vouch(node_record& producer, std::size_t output, facts&& known) final {
     assign(edit_kind::changed, &producer, std::move(known),
            [&producer, output]() -> auto& { return producer.outputs[output].known; });
   }
@@ -244,7 +244,7 @@ class graph_store : public graph_state {
     return victim.has_bodies || (held && held.size() > most_tracked_elements);
   }
 
-  [[gnu::always_inline]] void move_use(use_link& use, node_record* producer, std::uint32_t output) {
+  [[gnu::flatten]] void move_use(use_link& use, node_record* producer, std::uint32_t output) {
     if (use.producer == producer && use.output == output) return;
     const bool was_last = use.producer == nullptr || use.next == use.producer->outputs[use.output].first_use;
     record({.kind = edit_kind::rewired,
@@ -272,8 +272,7 @@ class graph_store : public graph_state {
   }
 
   const op_kind* kind_of(const op_id& op, const body_record& scope, bool open) {
-    const auto declared = scope.root->opsets.find(op.domain);
-    const int version = declared != scope.root->opsets.end() ? declared->second : 0;
+    const int version = opset_of(scope, op.domain);
     const std::uint64_t hash = op.hash();
     const std::uint64_t key = hash + (static_cast<std::uint64_t>(version) << 1U) + (open ? 1U : 0U);
     for (auto [entry, end] = kinds_by_key_.equal_range(key); entry != end; ++entry) {

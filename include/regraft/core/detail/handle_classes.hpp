@@ -33,6 +33,7 @@ class out_port;
 class node {
  public:
   node() = default;
+  /// For the engine.
   explicit node(detail::node_record* record)
       : record_(record), serial_(record != nullptr ? record->serial : 0) {}
 
@@ -154,7 +155,7 @@ class out_port {
   /// Null unless the value is the same on every run, and has been computed.
   [[nodiscard]] const tensor& value() const { return known().value; }
   /// Vouches for facts about the output of an op that has no shape rule.
-  void declare(facts known) const;
+  void vouch(facts known) const;
 
   /// Binding for a parameter of the main body; elsewhere a wish, as for nodes.
   [[nodiscard]] std::string_view name() const { return record().name; }
@@ -242,6 +243,7 @@ class connection {
 class body {
  public:
   body() = default;
+  /// For the engine.
   explicit body(detail::body_record* record) : record_(record) {}
 
   explicit operator bool() const {
@@ -268,8 +270,7 @@ class body {
   /// Whether a new `Op` would be valid at this body's opsets.
   template <op_type Op>
   [[nodiscard]] bool allows() const {
-    const int version = opset(Op::id.domain);
-    return version >= Op::since && record().owner->supports(Op::id.domain, version);
+    return detail::allows(record(), Op::id.domain, Op::since);
   }
 
   /// Parameters, constants and results count; nodes in nested bodies do not.

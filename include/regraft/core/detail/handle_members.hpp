@@ -173,7 +173,7 @@ inline void node::erase() const {
 
 // out_port
 
-inline void out_port::declare(facts known) const {
+inline void out_port::vouch(facts known) const {
   detail::node_record& source = detail::producer_of(*this);
   source.owner->declare(source, index_, std::move(known));
 }
@@ -269,8 +269,7 @@ inline void body::set_notes(annotations notes) const {
 }
 
 inline int body::opset(std::string_view domain) const {
-  const auto found = opsets().find(domain);
-  return found != opsets().end() ? found->second : 0;
+  return detail::opset_of(record(), domain);
 }
 
 inline void body::set_opset(std::string_view domain, int version) const {

@@ -44,6 +44,9 @@ inline facts seen_from_outside(const facts& known, int depth) {
                            [depth](const dim& size) { return fresh_depth_of(size) < depth ? size : dim(); });
 }
 
+/// Models use one symbol for the differing sizes of a sequence's tensors, and an optional may hold none.
+inline bool has_one_shape(const value_type& declared) { return declared.kind <= value_kind::tensor; }
+
 /// What inference takes for granted about the sizes of the inputs.
 struct assumptions {
   /// The leading symbol that all inputs share, which is taken to be at least 1; empty if there is none.
@@ -194,8 +197,10 @@ class inference_engine {
       const auto found = assumed_->learned.find(name);
       return found != assumed_->learned.end() ? std::optional(found->second) : bounded(name);
     };
-    return with_dims_changed(parameter[builtin_ops::parameter::type],
-                             [&](const dim& size) { return substitute(size, learned); });
+    const value_type& declared = parameter[builtin_ops::parameter::type];
+    return with_dims_changed(declared, [&](const dim& size) {
+      return has_one_shape(declared) || size.is_constant() ? substitute(size, learned) : dim();
+    });
   }
 
   static void evaluate_if_small(inference& context) {

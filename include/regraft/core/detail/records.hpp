@@ -108,6 +108,12 @@ struct body_record {
   annotations notes{};
 };
 
+/// 0 if the domain is not listed.
+inline int opset_of(const body_record& scope, std::string_view domain) {
+  const auto found = scope.root->opsets.find(domain);
+  return found != scope.root->opsets.end() ? found->second : 0;
+}
+
 inline constexpr std::uint64_t parameter_hash = builtin_ops::parameter::id.hash();
 inline constexpr std::uint64_t constant_hash = builtin_ops::constant::id.hash();
 inline constexpr std::uint64_t result_hash = builtin_ops::result::id.hash();

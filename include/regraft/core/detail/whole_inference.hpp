@@ -15,8 +15,9 @@ inline std::string shared_leading_symbol(body main) {
   std::optional<std::string_view> shared;
   for (const node input : main.parameters()) {
     if (input[builtin_ops::parameter::default_value]) continue;
-    const auto leading = input[builtin_ops::parameter::type].shape[0].symbol_name();
-    if (!leading || (shared && shared != leading)) return {};
+    const value_type& declared = input[builtin_ops::parameter::type];
+    const auto leading = declared.shape[0].symbol_name();
+    if (!leading || !has_one_shape(declared) || (shared && shared != leading)) return {};
     shared = leading;
   }
   return std::string(shared.value_or(""));

@@ -28,7 +28,9 @@ struct pass<passes::inline_functions> : simplification {
       if (rw.scope().opset(domain) == 0) rw.scope().set_opset(domain, version);
       if (rw.scope().opset(domain) != version) return refuse("the function has another opset");
     }
-    return rw.replace(call, copier(call, function).splice(function, rw.scope(), call.operands()));
+    outcome done = rw.replace(call, copier(call, function).splice(function, rw.scope(), call.operands()));
+    if (done) call.erase();  // Nothing else would remove a call that was unread from the start.
+    return done;
   }
 };
 

@@ -30,10 +30,16 @@ struct pass<passes::merge_duplicates> : simplification {
     });
   }
 
-  /// The copies that remove_identity leaves are there to be distinct.
+  /// The copies that remove_identity leaves are there to be distinct. An output that lost its own node would
+  /// need such a copy, which older opsets have for tensors alone.
   static bool is_comparable(node member) {
     if (member.has(trait::unfoldable) || member.has(trait::identity_like)) return false;
-    return !member.is<builtin_ops::constant>() || member.out().value().storage()->is_at_hand();
+    if (member.is<builtin_ops::constant>()) return member.out().value().storage()->is_at_hand();
+    for (std::size_t index = 0; index < member.output_count(); ++index) {
+      const out_port output = member.out(index);
+      if (output.known().kind > value_kind::tensor && output.is_result()) return false;
+    }
+    return true;
   }
 
   static std::size_t hash(node member) {
@@ -53,11 +59,13 @@ struct pass<passes::merge_duplicates> : simplification {
   static bool same(node a, node b) {
     const auto same_setting = [&](const attribute& setting) {
       const attribute* other = b.find(setting.name);
-      return other != nullptr && same_value(setting.value, other->value);
+      return other != nullptr && detail::same_value(setting.value, other->value);
     };
-    return a.op() == b.op() && same_operands(a, b) &&
-           std::ranges::equal(a.outputs(), b.outputs(), {}, &out_port::is_omitted, &out_port::is_omitted) &&
-           a.attributes().size() == b.attributes().size() &&
+    if (a.op() != b.op() || a.output_count() != b.output_count()) return false;
+    for (std::size_t index = 0; index < a.output_count(); ++index) {
+      if (a.out(index).is_omitted() != b.out(index).is_omitted()) return false;
+    }
+    return same_operands(a, b) && a.attributes().size() == b.attributes().size() &&
            std::ranges::all_of(a.attributes(), same_setting);
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -55,6 +56,8 @@ struct entry_traits {
 
 template <class Tag, auto Settings>
 struct entry_traits<configured<Tag, Settings>> : entry_traits<Tag> {
+  static_assert(std::convertible_to<decltype(Settings), typename entry_traits<Tag>::policy>,
+                "the settings must be a value of the pass's own type, as in pass<tag>{.option = 1}");
   static typename entry_traits<Tag>::policy settings() { return Settings; }
 };
 

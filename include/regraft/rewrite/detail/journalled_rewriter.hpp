@@ -125,8 +125,7 @@ class journalled_rewriter : public rewriter {
   void add(outputs wanted) final { output_count_ = wanted.count; }
 
   out_port end_node(const op_id& op, int since) final {
-    const int version = scope_.opset(op.domain);
-    if (version < since || !scope_.record().owner->supports(op.domain, version)) lacking_ = &op;
+    if (!allows(scope_.record(), op.domain, since)) lacking_ = &op;
     return {build(op), 0};
   }
 
@@ -197,7 +196,7 @@ class journalled_rewriter : public rewriter {
     const scoped_value<body> place(scope_, root.scope());
     const scoped_value<const op_id*> nothing_lacking(lacking_, nullptr);
     const outcome result = rewrite(held);
-    if (result && lacking_ == nullptr && edits.has_edits()) {
+    if (result && lacking_ == nullptr && (!outermost || edits.has_edits())) {
       outermost ? commit(edits, root, root_label_) : edits.commit();
       return true;
     }

@@ -269,11 +269,19 @@ class model_reader {
     if (!model_.domains.contains(op.domain)) model_.domains.emplace(op.domain);
     if (op == op_id{"", "Constant"} && fields.inputs.empty() && fields.attributes.size() == 1 &&
         fields.outputs.size() == 1 && !fields.outputs.front().empty() && fields.overload.empty()) {
-      if (auto value = read_constant(fields.attributes.front(), weights_))
-        return add_constant(scope, std::move(*value));
+      if (auto value = constant_in(fields.attributes.front())) return add_constant(scope, std::move(*value));
     }
     const boost::container::small_vector<out_port, 4> absent(fields.inputs.size());
     return scope.add_node(op, {absent.data(), absent.size()}, fields.outputs.size());
+  }
+
+  /// Exporters spell out the same few small constants thousands of times.
+  std::optional<attribute> constant_in(std::string_view proto) {
+    constexpr std::size_t longest_shared = 128;
+    if (proto.size() > longest_shared) return read_constant(proto, weights_);
+    const auto [entry, is_new] = small_constants_.try_emplace(proto);
+    if (is_new) entry->second = read_constant(proto, weights_);
+    return entry->second;
   }
 
   void read_attribute_or_bodies(wire_view proto, node holder, const name_scope& names) {
@@ -312,6 +320,7 @@ class model_reader {
 
   tensor_reader weights_;
   value_codec types_;
+  std::unordered_map<std::string_view, std::optional<attribute>> small_constants_;
   model_note model_;
 };
 

@@ -19,8 +19,13 @@ class earlier_values {
   void walk(body scope, const Reuse& reuse) {
     const std::size_t outer = keys_.size();
     if (table_.empty()) table_.reserve(scope.size());
-    for (const node member : scope.nodes()) {
-      if (!member) continue;
+    const std::vector<node> members = scope.nodes();
+    // Constants come first, as they do in a file, so that a model read back has nothing more to merge.
+    for (const node member : members) {
+      if (member.is<builtin_ops::constant>()) reuse(member, *this);
+    }
+    for (const node member : members) {
+      if (!member || member.is<builtin_ops::constant>()) continue;
       for (const body nested : member.bodies()) walk(nested, reuse);
       if (member) reuse(member, *this);
     }
