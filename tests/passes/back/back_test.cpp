@@ -170,10 +170,69 @@ TEST_CASE("a branch is handed what it read from outside") {
   CHECK(last_op(whole).captures().empty());
 }
 
+/// A Loop over `x` and `u` whose body makes `p` and `q` from `v` and `w`, and whose scan output is `all`.
+graph lowered_loop(std::string_view limit, std::string_view condition, std::string_view work) {
+  return lowered(message(R"(g (int64 n, bool k, float[2] x, float[2] u) => (y, z, all)
+      <int64 three = {3}, int64 none = {0}, bool yes = {1}, int64[1] flat = {-1}> { y, z, all = Loop()",
+                         limit, ", ", condition, R"(, x, u)
+      <body = b (int64 i, bool c, float[2] v, float[2] w) => (c, float[2] p, float[2] q, float[2] s) {
+        s = Abs(v) )",
+                         work, "}> }"));
+}
+
+TEST_CASE("a Loop that may run no pass stands in an If, whose other branch gives the first values") {
+  const auto looped = [](const char* limit, const char* condition) {
+    return lowered_loop(limit, condition, "p = Neg(v)  q = Neg(w)");
+  };
+  const std::string bare = operations(looped("three", "yes"));
+  CHECK(bare.starts_with("Loop-5{"));
+  CHECK(operations(looped("", "")) == bare);
+  CHECK(operations(looped("three", "k")) == "If-8{" + bare + "}{}");
+  CHECK(operations(looped("none", "")) == "Greater If-8{" + bare + "}{}");
+  const graph both = looped("n", "k");
+  CHECK(operations(both) == "Greater LogicalAnd If-8{" + bare + "}{}");
+  const body idle = last_op(both).find_body(openvino_ops::if_::else_body);
+  CHECK(last_op(both).operand(3).name() == "u");
+  CHECK(idle.results()[1].operand(0) == idle.parameters()[2].out());
+  CHECK(idle.results()[2].operand(0).value().extents() == ints{0, 2});
+}
+
+TEST_CASE("a carried value that may be a view of another is copied") {
+  const auto [work, copied] = GENERATE(table<const char*, bool>(
+      {{"q = Identity(v)", true}, {"q = Reshape(v, flat)", true}, {"q = Reshape(w, flat)", false}}));
+  const graph whole = lowered_loop("three", "", message("p = Add(v, w) ", work));
+  const std::vector<node> results = last_op(whole).find_body(openvino_ops::loop::body).results();
+  CHECK(results[1].operand(0).producer().is<openvino_ops::add>());
+  CHECK(results[2].operand(0).producer().is<openvino_ops::identity>() == copied);
+}
+
+TEST_CASE("an LRN's bias is a whole number") {
+  const auto with_bias = [](const char* bias) {
+    return lowered(
+        message("g (float[1,4,2,2] x) => (y) { y = LRN<size=3, alpha=1.0, beta=0.5, bias=", bias, ">(x) }"));
+  };
+  CHECK(last_op(with_bias("2.0"))[openvino_ops::lrn::bias] == 2);
+  const graph whole = with_bias("0.25");
+  REQUIRE(operations(whole) == "LRN Multiply");
+  CHECK(last_op(whole).operand(1).value() == make_scalar(2.0F));
+  CHECK(last_op(whole).operand(0).producer()[openvino_ops::lrn::bias] == 1);
+  CHECK(last_op(whole).operand(0).producer()[openvino_ops::lrn::alpha] == 4);
+}
+
+TEST_CASE("an Einsum states its output") {
+  const auto [given, stated] = GENERATE(table<std::string, std::string>(
+      {{"i i j", "iij->j"}, {"...ii", "...ii->..."}, {"baZ", "baZ->Zab"}, {"ijk -> k", "ijk->k"}}));
+  const graph whole = lowered("g (float[2,2,2] x) => (y) { y = Einsum<equation=\"" + given + "\">(x) }");
+  CHECK(last_op(whole)[openvino_ops::einsum::equation] == stated);
+}
+
 TEST_CASE("an op that OpenVINO would compute otherwise stays, with the reason") {
   const graph even = lowered("g (float[1,4,2,2] x) => (float[] y) { y = LRN<size=2>(x) }");
   CHECK(last_op(even).is<onnx_ops::lrn>());
   CHECK(reason_left(last_op(even)) == "its size is even");
+  const graph lower_pool = lowered(R"(g (float[1,1,N] x) => (y, i) {
+      y, i = MaxPool<kernel_shape=[2], strides=[2], auto_pad="SAME_LOWER">(x) })");
+  CHECK_THAT(reason_left(last_op(lower_pool)), mentions("SAME_LOWER"));
   const graph open = lowered("g (float[] x) => (float[] y) { y = Relu(x) }");
   CHECK_THAT(reason_left(last_op(open)), mentions("known rank"));
 }

@@ -52,6 +52,9 @@ struct gather_nd : operation<"GatherND-8"> {
   static constexpr attribute_key<gather_nd, std::int64_t> batch_dims{"batch_dims"};
 };
 
+/// A copy that the runtime does not drop.
+struct identity : operation<"Identity-16"> {};
+
 struct non_zero : operation<"NonZero-3"> {
   static constexpr attribute_key<non_zero, std::string> output_type{"output_type"};
 };

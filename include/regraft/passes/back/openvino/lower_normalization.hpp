@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 
 #include "regraft/passes/back/openvino/detail/steps.hpp"
 
@@ -97,12 +98,18 @@ inline outcome lp_normalization(const lowering& op) {
   return op.become(op.apply<to::divide>(x, divisor));
 }
 
+/// The runtime drops the fraction of the bias, so such a bias is taken out as a factor.
 inline outcome local_response(const lowering& op) {
   using tag = from::lrn;
   if (op[tag::size] % 2 == 0) return refuse("its size is even");
-  return op.become<to::lrn>({op.in(), ints{1}},
-                            {to::lrn::alpha = op[tag::alpha], to::lrn::beta = op[tag::beta],
-                             to::lrn::bias = op[tag::bias], to::lrn::size = op[tag::size]});
+  const float bias = op[tag::bias];
+  const float factor = std::trunc(bias) == bias ? 1 : bias;
+  if (!(factor > 0)) return refuse("its bias is a negative fraction");
+  const out_port plain =
+      op.make<to::lrn>(type_of(op.out()), {op.in(), ints{1}},
+                       {to::lrn::alpha = op[tag::alpha] / factor, to::lrn::beta = op[tag::beta],
+                        to::lrn::bias = bias / factor, to::lrn::size = op[tag::size]});
+  return op.become(scaled(op, plain, std::pow(double{factor}, -double{op[tag::beta]})));
 }
 
 inline constexpr std::array normalization_rules{

@@ -1,6 +1,7 @@
 // Reductions and matrix products, for OpenVINO IR.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -96,13 +97,22 @@ inline outcome gemm(const lowering& op) {
   return op.become(op.in(2) && beta != 0 ? op.apply<to::add>(sum, scaled(op, op.in(2), beta)) : sum);
 }
 
+/// With its output stated, which the runtime gets wrong if one term repeats a letter.
+inline std::string explicit_equation(std::string equation) {
+  std::erase(equation, ' ');
+  if (equation.find("->") != std::string::npos) return equation;
+  std::string output = equation.find("...") != std::string::npos ? "..." : "";
+  for (char letter = 'A'; letter <= 'z'; ++letter) {
+    if (std::ranges::count(equation, letter) == 1) output += letter;
+  }
+  return message(equation, "->", output);
+}
+
 inline outcome einsum(const lowering& op) {
   const std::vector<out_port> factors = op.subject().operands();
   const node made = op.add_node(to::einsum::id, std::array{type_of(op.out())},
                                 std::vector<operand>(factors.begin(), factors.end()));
-  std::string equation(op[from::einsum::equation]);
-  std::erase(equation, ' ');
-  made.set(to::einsum::equation = equation);
+  made.set(to::einsum::equation = explicit_equation(std::string(op[from::einsum::equation])));
   return op.become(made.out());
 }
 

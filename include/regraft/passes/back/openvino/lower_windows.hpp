@@ -117,6 +117,8 @@ inline outcome pool(const lowering& op) {
       (op[from::max_pool::auto_pad] == "VALID" && op[from::max_pool::ceil_mode] != 0))
     return refuse("runtimes disagree on its auto_pad");
   if (op.is_read(1) && op[from::max_pool::storage_order] != 0) return refuse("its indices are column-major");
+  if (op.is_read(1) && shape->auto_pad == "same_lower")
+    return refuse("the runtime misplaces SAME_LOWER windows that give indices, unless the sizes are static");
   const ints extra = overhang(op, *shape);
   bool counts_pads = op[from::average_pool::count_include_pad] != 0;
   out_port data = op.in();
