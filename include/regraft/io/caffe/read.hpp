@@ -9,6 +9,7 @@
 
 #include "regraft/dialects/onnx/ops.hpp"
 #include "regraft/io/caffe/detail/net_reader.hpp"
+#include "regraft/io/caffe/detail/notes.hpp"
 #include "regraft/io/detail/mapped_file.hpp"
 
 namespace regraft {
@@ -41,8 +42,10 @@ inline graph read_caffe(const std::filesystem::path& prototxt, const std::filesy
     });
   }
   const error_context where([&] { return prototxt.string(); });
-  return detail::caffe_io::net_reader(ops, std::move(weights))
-      .read(detail::mapped_file(prototxt).text(), opset);
+  graph net =
+      detail::caffe_io::net_reader(ops, std::move(weights)).read(detail::mapped_file(prototxt).text(), opset);
+  if (!caffemodel.empty()) annotate(net.main(), detail::caffe_io::weights_note{absolute(caffemodel)});
+  return net;
 }
 
 /// The same from memory. Weights are borrowed from `caffemodel`, which must outlive the graph and its

@@ -4,10 +4,14 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <system_error>
+#include <vector>
 
 #include "regraft/core/graph.hpp"
 #include "regraft/dialects/openvino/ops/movement.hpp"
+#include "regraft/io/caffe/detail/notes.hpp"
 #include "regraft/io/detail/output_file.hpp"
+#include "regraft/io/onnx/detail/notes.hpp"
 #include "regraft/io/openvino/detail/net_writer.hpp"
 
 namespace regraft {
@@ -37,6 +41,20 @@ inline void require_lowered(body main) {
   if (!left.empty()) fail("no lowering to OpenVINO IR for ", listed);
 }
 
+/// The runtime finds the weights by their name alone, so a clash cannot be avoided by taking another.
+inline void require_apart_from_source(body main, const std::filesystem::path& weights) {
+  using onnx_io::note_in;
+  const auto& model = note_in<onnx_io::model_note>(main.notes());
+  std::vector<std::filesystem::path> sources = model.data_files;
+  sources.insert(sources.end(), {model.path, note_in<caffe_io::weights_note>(main.notes()).path});
+  std::error_code ignored;
+  for (const std::filesystem::path& source : sources) {
+    if (equivalent(source, weights, ignored))
+      fail("cannot write ", weights.string(),
+           ": it holds the source's weights; give the output another name");
+  }
+}
+
 }  // namespace detail::openvino_io
 
 /// Writes `path`, and the weights beside it with the extension `.bin`. After an error neither is touched.
@@ -47,6 +65,8 @@ inline void write_openvino(const graph& whole, const std::filesystem::path& path
   if (options.ir_version != 10 && options.ir_version != 11)
     fail("the IR version must be 10 or 11, not ", options.ir_version);
   if (detail::has_extension(path, ".bin")) fail(path.string(), ": that is the name of the weights' file");
+  const std::filesystem::path bin_path = std::filesystem::path(path).replace_extension(".bin");
+  require_apart_from_source(whole.main(), bin_path);
   infer_shapes(whole);
   require_lowered(whole.main());
   weight_layout weights;
@@ -56,7 +76,7 @@ inline void write_openvino(const graph& whole, const std::filesystem::path& path
   net_writer(whole.main(), weights).write_body(net, whole.main());
 
   detail::output_file xml(path);
-  detail::output_file bin(std::filesystem::path(path).replace_extension(".bin"));
+  detail::output_file bin(bin_path);
   xml.write(to_xml(document));
   std::uint64_t done = 0;
   weights.stream([&](byte_span bytes) {
@@ -65,6 +85,11 @@ inline void write_openvino(const graph& whole, const std::filesystem::path& path
     if (options.progress) options.progress(done, weights.size());
   });
   xml.close();
+  bin.close();
+  // Two files cannot be replaced at once, and a kill between them must not pair a model with another's
+  // weights.
+  std::error_code ignored;
+  std::filesystem::remove(path, ignored);
   bin.commit();
   xml.commit();
 }
