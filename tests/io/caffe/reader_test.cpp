@@ -99,6 +99,8 @@ TEST_CASE("a setting that Caffe would reject names its layer") {
       {"Convolution", "convolution_param { num_output: 3 kernel_size: 1 group: 2 }", "divide evenly"},
       {"Convolution", "convolution_param { num_output: 3 kernel_size: 9 }", "leaves no output"},
       {"Reshape", "reshape_param { shape { dim: 5 dim: -1 } }", "cannot hold 32 elements"},
+      {"Dropout", "phase: TRAIN", "runs the layer as in training"},
+      {"BatchNorm", "phase: TRAIN", "runs the layer as in training"},
       {"Eltwise", "bottom: 'z'", "no earlier layer has the top 'z'"},
       {"Split", "top: 'y'", "the top 'y' is produced twice"},
   }));
@@ -126,6 +128,7 @@ TEST_CASE("only the layers of the phase TEST are read") {
   CHECK(kept("exclude { phase: TRAIN }"));
   CHECK(kept("include { phase: TRAIN } include { phase: TEST }"));
   CHECK(kept("include { stage: 'deploy' }", "state { stage: 'deploy' }"));
+  CHECK(kept("phase: TRAIN"));
   CHECK_FALSE(kept("include { phase: TRAIN }"));
   CHECK_FALSE(kept("exclude { phase: TEST }"));
   CHECK_FALSE(kept("include { stage: 'deploy' }"));

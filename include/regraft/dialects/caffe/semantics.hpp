@@ -217,9 +217,12 @@ struct box_size {
 /// The default boxes of one cell of a PriorBox, in pixels.
 inline std::vector<box_size> prior_sizes(node layer) {
   using caffe_ops::prior_box;
+  constexpr std::size_t most_listed = 256;
   const floats& least = layer[prior_box::min_size];
   const floats& most = layer[prior_box::max_size];
   if (least.empty()) fail("min_size must be given");
+  if (std::max(least.size(), layer[prior_box::aspect_ratio].size()) > most_listed)
+    fail("min_size and aspect_ratio may each be given at most ", most_listed, " times");
   if (!most.empty() && most.size() != least.size()) fail("each min_size needs a max_size, if any has one");
   std::vector<double> ratios{1};
   for (const double ratio : layer[prior_box::aspect_ratio]) {

@@ -25,13 +25,12 @@ struct pass<passes::lower_caffe_convolution>
 
   static outcome lower(node layer, rewriter& rw) {
     using namespace detail::caffe_passes;
-    constexpr std::int64_t most_picking_weights = std::int64_t{1} << 26;
     const convolution_plan plan = plan_convolution(layer, layer.operand(0).shape());
     const auto extents = to_ints(plan.weights);
     if (!extents) return refuse("the number of channels is unknown");
     if (plan.slide.kernel.empty()) return refuse("there is no spatial axis");
     const bool unrolls = layer.is<caffe_ops::im2col>();
-    if (unrolls && !provably_at_most(product(plan.weights), most_picking_weights))
+    if (unrolls && !provably_at_most(product(plan.weights), most_made_elements))
       return refuse("the window is too large");
     const out_port weights = unrolls ? rw.constant(picking_filters(layer.operand(0).element(), *extents))
                                      : reshaped(rw, blob(layer, 0), plan.weights);

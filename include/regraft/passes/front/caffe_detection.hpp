@@ -40,6 +40,8 @@ struct pass<passes::lower_caffe_prior_box> : caffe_lowering<caffe_ops::prior_box
       const auto length = static_cast<double>(*pixels);
       sides.push_back({*cells, length, step > 0 ? step : length / static_cast<double>(*cells)});
     }
+    if (!provably_at_most(layer.out().shape().element_count(), detail::caffe_passes::most_made_elements))
+      return refuse("there are too many boxes");
     floats values = corners(layer, sides[0], sides[1]);
     const std::size_t count = values.size();
     const floats variance = layer[prior_box::variance].empty() ? floats{0.1F} : layer[prior_box::variance];

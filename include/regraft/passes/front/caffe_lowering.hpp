@@ -31,6 +31,9 @@ namespace detail::caffe_passes {
 
 using namespace caffe_semantics;
 
+/// Bounds a constant that is made from a layer's settings, and not read from its weights.
+inline constexpr std::int64_t most_made_elements = std::int64_t{1} << 24;
+
 /// Null if the layer has no such blob.
 inline out_port blob(node layer, std::size_t index) { return layer.operand(bottom_count(layer) + index); }
 

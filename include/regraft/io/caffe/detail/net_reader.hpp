@@ -140,11 +140,22 @@ class net_reader {
     const node made = graph_.main().add_node({caffe_ops::domain, type}, operands, tops.size());
     made.set_name(name);
     for (attribute& setting : attribute_reader::read(layer, type)) made.set(std::move(setting));
+    require_inference(layer, made);
     if (blobs) made.set(caffe_ops::any_layer::blob_count = static_cast<std::int64_t>(blobs->size()));
     for (std::size_t index = 0; index < tops.size(); ++index) {
       made.out(index).declare(tensor_type(element_type::f32));
       define(*tops[index], made.out(index), operands);
     }
+  }
+
+  /// A layer's own `phase` overrides the net's.
+  static void require_inference(const text_field& layer, node made) {
+    using caffe_ops::batch_norm;
+    const bool heeds_phase = made.is<caffe_ops::dropout>() ||
+                             (made.is<batch_norm>() && made.find(batch_norm::use_global_stats) == nullptr);
+    const text_field* own = heeds_phase ? layer.find("phase") : nullptr;
+    if (own != nullptr && own->choice({"TRAIN", "TEST"}) == 0)
+      own->refuse("with this phase Caffe runs the layer as in training; remove it to convert for inference");
   }
 
   /// A layer may reuse only the name of one of its own `bottoms`, and so work in place.

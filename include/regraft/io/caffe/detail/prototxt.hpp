@@ -117,7 +117,7 @@ class prototxt_parser {
 
   void read_value(text_field& field, bool has_colon, int depth) {
     if (const bool braces = scanner_.accept("{"); braces || scanner_.accept("<")) {
-      if (depth == deepest) scanner_.refuse("the messages are nested too deeply");
+      if (depth == deepest) scanner_.refuse(message("the messages are nested more than ", deepest, " deep"));
       field.is_message = true;
       while (!scanner_.accept(braces ? "}" : ">")) read_field(field, depth + 1);
     } else if (!has_colon) {
