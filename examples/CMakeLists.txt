@@ -14,6 +14,11 @@ target_link_libraries(regraft_command PRIVATE regraft_stock CLI11::CLI11 fmt::fm
                                               nlohmann_json::nlohmann_json)
 target_compile_definitions(regraft_command PRIVATE REGRAFT_VERSION="${PROJECT_VERSION}")
 set_target_properties(regraft_command PROPERTIES OUTPUT_NAME regraft RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# These share their headers, so they are compiled as one file.
+set_source_files_properties(command/main.cpp command/request.cpp command/summary.cpp command/tools.cpp
+                            PROPERTIES UNITY_GROUP driver)
+set_target_properties(regraft_command PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+target_compile_options(regraft_command PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 if(REGRAFT_STATIC_COMMAND)
   # Loading shared libraries would be an eighth of a typical run.
   target_link_options(regraft_command PRIVATE -static-pie)

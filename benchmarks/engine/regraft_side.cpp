@@ -21,7 +21,7 @@ namespace {
 
 using namespace regraft;
 
-using founding_pair = pipeline<passes::remove_redundant_reshapes, passes::remove_useless_concat_split>;
+using ladder_rules = pipeline<passes::remove_redundant_reshapes, passes::remove_useless_concat_split>;
 
 template <std::size_t Index>
 struct idle_op : op_tag<"benchmark", "Idle"> {
@@ -39,7 +39,7 @@ struct idle_pass : simplification {
 
 template <std::size_t... Indices>
 any_pipeline with_idle_passes(std::index_sequence<Indices...> /*indices*/) {
-  return founding_pair::with<idle_pass<Indices>...>{};
+  return ladder_rules::with<idle_pass<Indices>...>{};
 }
 
 out_port start(graph& whole) {
@@ -104,8 +104,7 @@ void ladder(benchmark::State& state, const any_pipeline& passes, bool share_cons
 
 void wide_pair(benchmark::State& state) {
   measure(
-      state, founding_pair{}, [&](graph& whole) { add_wide_pair(whole, state.range(0)); },
-      state.range(0) + 1);
+      state, ladder_rules{}, [&](graph& whole) { add_wide_pair(whole, state.range(0)); }, state.range(0) + 1);
 }
 
 void chain(benchmark::State& state) {
@@ -113,10 +112,10 @@ void chain(benchmark::State& state) {
       state, pipeline<passes::remove_identity>{}, [&](graph& whole) { add_chain(whole, state.range(0)); }, 1);
 }
 
-BENCHMARK_CAPTURE(ladder, plain, founding_pair{}, false)->Apply(tenfold<100'000>);
+BENCHMARK_CAPTURE(ladder, plain, ladder_rules{}, false)->Apply(tenfold<100'000>);
 BENCHMARK_CAPTURE(ladder, idle_passes, with_idle_passes(std::make_index_sequence<50>{}), false)
     ->Apply(tenfold<100'000>);
-BENCHMARK_CAPTURE(ladder, shared_constant, founding_pair{}, true)->Apply(tenfold<100'000>);
+BENCHMARK_CAPTURE(ladder, shared_constant, ladder_rules{}, true)->Apply(tenfold<100'000>);
 BENCHMARK(wide_pair)->Apply(tenfold<10'000>);
 BENCHMARK(chain)->Apply(tenfold<100'000>);
 

@@ -58,8 +58,10 @@ void write_model(const regraft::graph& model, const request& asked) {
   if (is_caffe(asked.input)) regraft::require_caffe_lowered(model, target_of(asked));
   progress_line progress;
   if (target_of(asked) == "openvino")
-    return regraft::write_openvino(model, asked.output,
-                                   {.ir_version = asked.ir_version.value_or(regraft::openvino_options().ir_version), .progress = std::ref(progress)});
+    return regraft::write_openvino(
+        model, asked.output,
+        {.ir_version = asked.ir_version.value_or(regraft::openvino_options().ir_version),
+         .progress = std::ref(progress)});
   regraft::write_onnx(model, asked.output, {.progress = std::ref(progress)});
 }
 

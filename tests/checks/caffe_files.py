@@ -26,7 +26,7 @@ class Layer:
         return values(inside, key)
 
     def number(self, key: str, default: int) -> int:
-        return int([*values(self.text, key), default][0])
+        return int([*values(self.text, key), str(default)][0])
 
     def flag(self, key: str, default: bool) -> bool:
         given = values(self.text, key)

@@ -133,6 +133,23 @@ class Files(unittest.TestCase):
         self.put("e.data", POINTER)
         self.refused("'e.data': .*Git LFS pointer", "e.onnx")
 
+    def test_recursive_functions(self) -> None:
+        header = '<ir_version: 10, opset_import: ["" : 17, "l" : 1]> g (float[2] x) => (y) { y = l.F(x) }'
+        calls = '<domain: "l", opset_import: ["l" : 1]> {} (p) => (q) {{ q = l.{}(p) }}'
+        for functions in (calls.format("F", "F"), calls.format("F", "G") + calls.format("G", "F")):
+            self.refused("function l.F run in a cycle", self.put("bad.onnxtxt", header + functions))
+
+    def test_external_training_data(self) -> None:
+        model = onnx.load(self.folder / self.put_external("e.onnx", "e.data"), load_external_data=False)
+        model.training_info.add().algorithm.initializer.append(model.graph.initializer[0])
+        self.refused("training_info's 'w' is external", self.put("e.onnx", model))
+
+    def test_names_in_latin_1(self) -> None:
+        self.refused("line 2, .*UTF-8", self.put("bad.onnxtxt", MODEL.encode("latin-1")))
+        self.refused("line 1, .*UTF-8", self.put("bad.prototxt", NET.encode("latin-1")))
+        binary = (self.folder / "m.onnx").read_bytes().replace("ö".encode(), b"\xf6_")
+        self.refused("not UTF-8", self.put("bad.onnx", binary), output="out.xml")
+
     def test_bad_names(self) -> None:
         for old, new, cause in (
             (", w)", ", y)", "cycle"),

@@ -80,6 +80,12 @@ class Flags(unittest.TestCase):
         self.assertIn("Identity", self.result("--stop-after 0"))
         self.assertNotIn("Twice", self.result("--inline-functions"))
         self.assertNotIn("Twice", self.result("--enable inline_functions"))
+        self.assertNotIn("Twice", self.result("--passes fold_constants --enable inline_functions"))
+
+    def test_every_released_pass_keeps_its_name(self):
+        released = Path(__file__).with_name("passes.txt").read_text(encoding="utf-8").split()
+        listed = {line.split()[1] for line in self.ok("--list-passes").splitlines()}
+        self.assertEqual(set(released) - listed, set())
 
     def test_interface(self):
         self.assertIn("float[4,3,2] y", self.result("--dim N=4"))
@@ -91,7 +97,7 @@ class Flags(unittest.TestCase):
         first = (self.folder / "OUT.ONNX").read_bytes()
         self.ok("OUT.ONNX -o OUT.ONNX")
         self.assertEqual((self.folder / "OUT.ONNX").read_bytes(), first)
-        self.ok("m.onnxtxt -o out.dot")
+        self.ok("m.onnxtxt --output out.dot")
         self.assertIn("größe", self.text("out.dot"))
         self.ok("n.prototxt --opset 13 -o out.onnxtxt")
         self.assertRegex(self.text("out.onnxtxt"), r'"" ?: 13')
@@ -118,6 +124,7 @@ class Flags(unittest.TestCase):
         self.refused("m.onnxtxt --stop-after -1", "--stop-after")
         self.refused("m.onnxtxt --dim M=1", "no input has a size named 'M'")
         self.refused("n.prototxt --weights m.onnxtxt", "m.onnxtxt")
+        self.refused("m.onnxtxt --ir-version 10 -o out.onnx", "--ir-version")
         self.refused("m.onnxtxt --bogus", "--bogus")
 
     def test_a_full_disk_loses_nothing(self):

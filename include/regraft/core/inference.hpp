@@ -118,7 +118,8 @@ class evaluation {
     return true;
   }
 
-  /// For the engine: runs the op's evaluator. Nothing unless every output that the model asks for came out as inferred.
+  /// For the engine: runs the op's evaluator. Nothing unless every output that the model asks for came out as
+  /// inferred.
   std::optional<tensors> run() {
     const evaluator compute = subject().record().kind->description.evaluate;
     bool complete = true;

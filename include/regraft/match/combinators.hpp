@@ -54,7 +54,9 @@ struct negated_pattern : pattern_base {
 
   Inner inner;
 
-  static constexpr bool admits(const op_kind& kind) { return !Inner::is_settled_by_op || !Inner::admits(kind); }
+  static constexpr bool admits(const op_kind& kind) {
+    return !Inner::is_settled_by_op || !Inner::admits(kind);
+  }
   [[nodiscard]] std::string describe() const { return message("not ", inner.describe()); }
 
   template <class State>

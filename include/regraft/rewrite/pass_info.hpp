@@ -27,7 +27,7 @@ struct pass_info {
   bool changes_rounding = false;
   bool clean_up = false;
   bool reinfer = false;
-  /// Hashes of tags' qualified names.
+  /// For the engine, these three: hashes of tags' qualified names.
   std::uint64_t id = 0;
   std::span<const std::uint64_t> run_after{};
   std::span<const std::uint64_t> run_before{};

@@ -40,9 +40,9 @@ struct outputs {
 
 /// See `rewriter::make`.
 template <class T>
-concept node_argument =
-    detail::is_typed_attribute<std::remove_cvref_t<T>> ||
-    detail::converts_to_any<T, out_port, std::vector<out_port>, tensor, ints, attribute, std::vector<attribute>, outputs>;
+concept node_argument = detail::is_typed_attribute<std::remove_cvref_t<T>> ||
+                        detail::converts_to_any<T, out_port, std::vector<out_port>, tensor, ints, attribute,
+                                                std::vector<attribute>, outputs>;
 
 /// The work is done behind virtual functions, so that a file with a pass in it compiles none of it.
 class rewriter {

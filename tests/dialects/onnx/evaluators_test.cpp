@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "regraft/core/inference.hpp"
-#include "regraft/dialects/onnx/evaluation/small_float.hpp"
+#include "regraft/dialects/onnx/detail/evaluation/small_float.hpp"
 
 #include "support/check.hpp"
 #include "support/dialects.hpp"

@@ -21,7 +21,7 @@ graph parse_lowered(std::string_view text) {
 /// Adds an OpenVINO op that has the type of its first operand.
 node add_layer(const graph& whole, std::string_view type, const std::vector<out_port>& operands) {
   const node made = whole.main().add_node({openvino_ops::domain, type}, operands);
-  made.out().declare(operands.front().known().type());
+  made.out().vouch(operands.front().known().type());
   return made;
 }
 

@@ -43,6 +43,11 @@ TEST_CASE("fuse_scale_into_weights travels back to a weight") {
         "MatMul Add Reshape Transpose Split Transpose MatMul");
 }
 
+TEST_CASE("fuse_scale_into_weights passes through a product of two variables") {
+  CHECK(simplify("fuse_scale_into_weights", R"(g (float[2,3] x, float[3,4] w, float[4,2] z) => (float[] y)
+      <float k = {0.125}> { m = MatMul(x, w)  p = MatMul(m, z)  y = Mul(p, k) })") == "MatMul MatMul");
+}
+
 TEST_CASE("fuse_scale_into_weights keeps out of wrong axes, overflow and truncation") {
   constexpr const char* passes = "fuse_scale_into_weights";
   CHECK(simplify(passes, R"(

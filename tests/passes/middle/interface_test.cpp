@@ -1,6 +1,8 @@
 #include "regraft/core/interface.hpp"
 
+#include "regraft/dialects/onnx/ops.hpp"
 #include "regraft/passes/middle/inline_functions.hpp"
+#include "regraft/passes/middle/merge_duplicates.hpp"
 #include "regraft/passes/middle/remove_redundant_reshapes.hpp"
 #include "regraft/passes/middle/remove_useless_concat_split.hpp"
 #include "regraft/rewrite/pipeline.hpp"
@@ -18,6 +20,50 @@ TEST_CASE("by default a Concat with another reader keeps its Split") {
       j = Concat<axis=1>(a, b)  p, q = Split<axis=1>(j)  y = Sub(p, q) })");
   pipeline<passes::remove_useless_concat_split>{}.run(whole);
   CHECK(operations(whole) == "Concat Split Sub");
+}
+
+TEST_CASE("equal sequences that are both outputs keep their nodes, since opset 13 cannot copy one") {
+  graph whole = parse("g (float[2] x) => (a, b) { a = SequenceConstruct(x)  b = SequenceConstruct(x) }", 13);
+  CHECK(pipeline<passes::merge_duplicates>{}.run(whole).rewrites() == 0);
+}
+
+TEST_CASE("a branch's constant merges with an outer one that comes later") {
+  graph whole = parse(R"(g (bool c, float[1] x) => (y) {
+      t = If(c) <then_branch = a () => (p) <float k = {2}> { p = Mul(x, k) },
+                 else_branch = b () => (q) { q = Neg(x) }>
+      two = Constant<value_float = 2.0>()  y = Add(t, two) })");
+  CHECK(pipeline<passes::merge_duplicates>{}.run(whole).rewrites() == 1);
+}
+
+TEST_CASE("an unread call of a function with branches is inlined once") {
+  graph whole = parse(R"(<ir_version: 10, opset_import: ["": 17, "l": 1]>
+      g (bool c, float[1] x) => (y) { unread = l.F(c, x)  y = Neg(x) }
+      <domain: "l", opset_import: ["": 17]> F (c, x) => (y) {
+        y = If(c) <then_branch = a () => (p) { p = Abs(x) }, else_branch = b () => (q) { q = Neg(x) }> })");
+  CHECK(pipeline<passes::inline_functions>{}.run(whole, {.enable = {"inline_functions"}}).rewrites() == 1);
+  CHECK(operations(whole) == "Neg");
+}
+
+struct builds_an_unread_branch {
+  static constexpr auto pattern = op<onnx_ops::neg>;
+  static outcome rewrite(const auto& m, rewriter& rw) {
+    rw.scope().add_node({"mine", "Holder"}).add_body("inner").add_result("r", m.root().operand(0));
+    return {};
+  }
+};
+
+TEST_CASE("the results of a new body that nothing reads are no change") {
+  graph whole = parse("g (float[1] x) => (y) { y = Neg(x) }");
+  CHECK(pipeline<builds_an_unread_branch>{}.run(whole).rewrites() == 0);
+}
+
+TEST_CASE("a symbol in a sequence's type may differ from tensor to tensor") {
+  const graph whole = parse(R"(g (seq(float[n,3]) s) => (a, b) <int64 i = {0}, int64 j = {1}> {
+      a = SequenceAt(s, i)  b = SequenceAt(s, j) })");
+  const shape first = whole.main().results()[0].operand(0).shape();
+  const shape second = whole.main().results()[1].operand(0).shape();
+  CHECK(first[0] != second[0]);
+  CHECK(first[1] == 3);
 }
 
 TEST_CASE("outputs keep their names when their producer goes") {

@@ -175,7 +175,7 @@ inline void node::erase() const {
 
 inline void out_port::vouch(facts known) const {
   detail::node_record& source = detail::producer_of(*this);
-  source.owner->declare(source, index_, std::move(known));
+  source.owner->vouch(source, index_, std::move(known));
 }
 
 inline void out_port::set_name(std::string_view name) const {
@@ -268,9 +268,7 @@ inline void body::set_notes(annotations notes) const {
   record().owner->set_notes(*record_, std::move(notes));
 }
 
-inline int body::opset(std::string_view domain) const {
-  return detail::opset_of(record(), domain);
-}
+inline int body::opset(std::string_view domain) const { return detail::opset_of(record(), domain); }
 
 inline void body::set_opset(std::string_view domain, int version) const {
   record().owner->set_opset(*record_->root, domain, version);

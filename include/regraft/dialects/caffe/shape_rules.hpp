@@ -1,9 +1,9 @@
 // The shape rules of Caffe's layers, which reject what Caffe itself rejects.
 #pragma once
 
-#include "regraft/dialects/caffe/shapes/arithmetic.hpp"
-#include "regraft/dialects/caffe/shapes/movement.hpp"
-#include "regraft/dialects/caffe/shapes/windows.hpp"
+#include "regraft/dialects/caffe/detail/shapes/arithmetic.hpp"
+#include "regraft/dialects/caffe/detail/shapes/movement.hpp"
+#include "regraft/dialects/caffe/detail/shapes/windows.hpp"
 
 namespace regraft {
 

@@ -1,22 +1,22 @@
 // The evaluators of ONNX's default domain. They rely on its shape rules.
 #pragma once
 
-#include "regraft/dialects/onnx/evaluation/activations.hpp"
-#include "regraft/dialects/onnx/evaluation/arithmetic.hpp"
-#include "regraft/dialects/onnx/evaluation/attention.hpp"
-#include "regraft/dialects/onnx/evaluation/einsum.hpp"
-#include "regraft/dialects/onnx/evaluation/generators.hpp"
-#include "regraft/dialects/onnx/evaluation/indexing.hpp"
-#include "regraft/dialects/onnx/evaluation/losses.hpp"
-#include "regraft/dialects/onnx/evaluation/movement.hpp"
-#include "regraft/dialects/onnx/evaluation/normalization.hpp"
-#include "regraft/dialects/onnx/evaluation/ordering.hpp"
-#include "regraft/dialects/onnx/evaluation/products.hpp"
-#include "regraft/dialects/onnx/evaluation/quantization.hpp"
-#include "regraft/dialects/onnx/evaluation/recurrent.hpp"
-#include "regraft/dialects/onnx/evaluation/reductions.hpp"
-#include "regraft/dialects/onnx/evaluation/resize.hpp"
-#include "regraft/dialects/onnx/evaluation/windows.hpp"
+#include "regraft/dialects/onnx/detail/evaluation/activations.hpp"
+#include "regraft/dialects/onnx/detail/evaluation/arithmetic.hpp"
+#include "regraft/dialects/onnx/detail/evaluation/attention.hpp"
+#include "regraft/dialects/onnx/detail/evaluation/einsum.hpp"
+#include "regraft/dialects/onnx/detail/evaluation/generators.hpp"
+#include "regraft/dialects/onnx/detail/evaluation/indexing.hpp"
+#include "regraft/dialects/onnx/detail/evaluation/losses.hpp"
+#include "regraft/dialects/onnx/detail/evaluation/movement.hpp"
+#include "regraft/dialects/onnx/detail/evaluation/normalization.hpp"
+#include "regraft/dialects/onnx/detail/evaluation/ordering.hpp"
+#include "regraft/dialects/onnx/detail/evaluation/products.hpp"
+#include "regraft/dialects/onnx/detail/evaluation/quantization.hpp"
+#include "regraft/dialects/onnx/detail/evaluation/recurrent.hpp"
+#include "regraft/dialects/onnx/detail/evaluation/reductions.hpp"
+#include "regraft/dialects/onnx/detail/evaluation/resize.hpp"
+#include "regraft/dialects/onnx/detail/evaluation/windows.hpp"
 
 namespace regraft {
 

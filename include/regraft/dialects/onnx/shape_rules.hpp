@@ -1,21 +1,21 @@
 // The traits and shape rules of ONNX's default domain.
 #pragma once
 
-#include "regraft/dialects/onnx/shapes/containers.hpp"
-#include "regraft/dialects/onnx/shapes/control_flow.hpp"
-#include "regraft/dialects/onnx/shapes/elementwise.hpp"
-#include "regraft/dialects/onnx/shapes/generators.hpp"
-#include "regraft/dialects/onnx/shapes/images.hpp"
-#include "regraft/dialects/onnx/shapes/indexing.hpp"
-#include "regraft/dialects/onnx/shapes/layers.hpp"
-#include "regraft/dialects/onnx/shapes/movement.hpp"
-#include "regraft/dialects/onnx/shapes/products.hpp"
-#include "regraft/dialects/onnx/shapes/quantization.hpp"
-#include "regraft/dialects/onnx/shapes/reductions.hpp"
-#include "regraft/dialects/onnx/shapes/reshaping.hpp"
-#include "regraft/dialects/onnx/shapes/signals.hpp"
-#include "regraft/dialects/onnx/shapes/text.hpp"
-#include "regraft/dialects/onnx/shapes/windows.hpp"
+#include "regraft/dialects/onnx/detail/shapes/containers.hpp"
+#include "regraft/dialects/onnx/detail/shapes/control_flow.hpp"
+#include "regraft/dialects/onnx/detail/shapes/elementwise.hpp"
+#include "regraft/dialects/onnx/detail/shapes/generators.hpp"
+#include "regraft/dialects/onnx/detail/shapes/images.hpp"
+#include "regraft/dialects/onnx/detail/shapes/indexing.hpp"
+#include "regraft/dialects/onnx/detail/shapes/layers.hpp"
+#include "regraft/dialects/onnx/detail/shapes/movement.hpp"
+#include "regraft/dialects/onnx/detail/shapes/products.hpp"
+#include "regraft/dialects/onnx/detail/shapes/quantization.hpp"
+#include "regraft/dialects/onnx/detail/shapes/reductions.hpp"
+#include "regraft/dialects/onnx/detail/shapes/reshaping.hpp"
+#include "regraft/dialects/onnx/detail/shapes/signals.hpp"
+#include "regraft/dialects/onnx/detail/shapes/text.hpp"
+#include "regraft/dialects/onnx/detail/shapes/windows.hpp"
 
 namespace regraft {
 

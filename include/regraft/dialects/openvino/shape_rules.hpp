@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "regraft/core/inference.hpp"
-#include "regraft/dialects/openvino/detection_output.hpp"
 #include "regraft/dialects/openvino/ops.hpp"
 
 namespace regraft {
@@ -50,6 +49,15 @@ inline void infer_openvino_pad(inference& op) {
       return op.contradiction("the pads remove more than axis ", axis, " has");
   }
   op.output().shape = sizes;
+}
+
+inline void infer_openvino_detection_output(inference& op) {
+  using openvino_ops::detection_output;
+  const std::int64_t classes = op[detection_output::num_classes];
+  dim rows = floor_div(op.input(1).shape[1], classes) * classes;
+  if (op[detection_output::top_k] > 0) rows = dim(op[detection_output::top_k]) * classes;
+  if (op[detection_output::keep_top_k] > 0) rows = op[detection_output::keep_top_k];
+  op.output() = tensor_type(op.input(0).element, {1, 1, op.input(0).shape[0] * rows, 7});
 }
 
 }  // namespace detail

@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "regraft/core/error.hpp"
+#include "regraft/io/detail/utf8.hpp"
 
 namespace regraft::detail {
 
@@ -69,7 +70,10 @@ class text_scanner {
   /// A word or a string.
   std::string name() {
     if (!at_name()) expected("a name");
-    return peek() == '"' ? string() : std::string(word());
+    const text_scanner before = *this;
+    std::string found = peek() == '"' ? string() : std::string(word());
+    if (!is_utf8(found)) before.refuse("the name is not UTF-8; save the file as UTF-8");
+    return found;
   }
 
   std::string string() {

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "regraft/dialects/openvino/detection_output.hpp"
+#include "regraft/dialects/openvino/ops.hpp"
 #include "regraft/passes/front/caffe_lowering.hpp"
 
 namespace regraft {

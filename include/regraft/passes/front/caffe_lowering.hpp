@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "regraft/dialects/caffe/semantics.hpp"
+#include "regraft/dialects/caffe/detail/semantics.hpp"
 #include "regraft/dialects/caffe/settings.hpp"
-#include "regraft/passes/reshaping.hpp"
+#include "regraft/passes/detail/reshaping.hpp"
 
 namespace regraft {
 

@@ -48,7 +48,7 @@ struct pass<passes::lower_caffe_reshape> : caffe_lowering<caffe_ops::reshape> {
   static outcome rewrite(const auto& m, rewriter& rw) {
     const out_port x = m.root().operand(0);
     const shape sizes = m.root().out().shape();
-    const auto target = constant_target(x.shape(), sizes);
+    const auto target = detail::constant_target(x.shape(), sizes);
     return rw.replace(m.root(), target ? rw.make<onnx_ops::reshape>(x, *target)
                                        : detail::caffe_passes::reshaped(rw, x, sizes.sizes()));
   }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "regraft/core/graph.hpp"
-#include "regraft/dialects/caffe/semantics.hpp"
+#include "regraft/dialects/caffe/detail/semantics.hpp"
 
 namespace regraft {
 namespace detail::caffe_semantics {
@@ -24,7 +24,8 @@ inline std::string listed(const std::vector<node>& layers) {
 
 }  // namespace detail::caffe_semantics
 
-/// Fails if the main body still holds a Caffe layer, and names the layers with the most basic cause.
+/// Fails if the main body still holds a Caffe layer, and names the layers with the most basic cause. Its
+/// advice speaks of the `regraft` command's flags.
 inline void require_caffe_lowered(const graph& whole, std::string_view target) {
   using namespace detail::caffe_semantics;
   std::vector<node> left = whole.main().nodes();

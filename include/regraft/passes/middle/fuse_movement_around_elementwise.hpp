@@ -9,12 +9,12 @@
 #include <optional>
 #include <vector>
 
-#include "regraft/dialects/onnx/semantics/axes.hpp"
+#include "regraft/dialects/onnx/detail/semantics/axes.hpp"
+#include "regraft/passes/detail/reshaping.hpp"
 #include "regraft/passes/middle/detail/elementwise.hpp"
 #include "regraft/passes/middle/detail/weights.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 #include "regraft/passes/onnx_builders.hpp"
-#include "regraft/passes/reshaping.hpp"
 
 namespace regraft {
 
@@ -61,7 +61,7 @@ struct pass<passes::fuse_movement_around_elementwise> : simplification {
       }
       value = rw.make_like(*step, operands);
     }
-    if (!permutes) return replace_with_reshaped(rw, outer, value);
+    if (!permutes) return detail::replace_with_reshaped(rw, outer, value);
     outer.in(0).connect(rw.make_like(inner, value));
     return {};
   }
@@ -82,9 +82,10 @@ struct pass<passes::fuse_movement_around_elementwise> : simplification {
     const tensor& value = operand.value();
     if (value.size() == 1) return value.rank() == 0 ? operand : rw.constant(value.reshaped({}));
     const auto order =
-        movement.is<onnx_ops::transpose>() ? onnx_semantics::permutation(movement) : std::nullopt;
+        movement.is<onnx_ops::transpose>() ? detail::onnx_semantics::permutation(movement) : std::nullopt;
     if (!order || !detail::may_change(operand) || !is_computable(value.element())) return {};
-    return rw.constant(transposed(detail::with_rank(value, order->size()), inverse_permutation(*order)));
+    return rw.constant(
+        transposed(detail::with_rank(value, order->size()), detail::inverse_permutation(*order)));
   }
 };
 

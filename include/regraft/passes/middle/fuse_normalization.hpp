@@ -10,7 +10,7 @@
 #include <span>
 
 #include "regraft/core/tensor_layout.hpp"
-#include "regraft/dialects/onnx/semantics/axes.hpp"
+#include "regraft/dialects/onnx/detail/semantics/axes.hpp"
 #include "regraft/passes/middle/detail/spelled_out.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
@@ -53,8 +53,8 @@ struct pass<passes::fuse_normalization> : rounding_simplification {
   }
 
   static std::optional<std::size_t> trailing_axes(node mean) {
-    const auto axes = onnx_semantics::reduced_axes(mean);
-    if (!axes || axes->empty() || !onnx_semantics::keeps_reduced_axes(mean)) return std::nullopt;
+    const auto axes = detail::onnx_semantics::reduced_axes(mean);
+    if (!axes || axes->empty() || !detail::onnx_semantics::keeps_reduced_axes(mean)) return std::nullopt;
     return axes->front() + axes->size() == mean.operand(0).shape().rank() ? std::optional(axes->size())
                                                                           : std::nullopt;
   }

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
+#include "regraft/passes/detail/reshaping.hpp"
 #include "regraft/passes/middle/simplification.hpp"
-#include "regraft/passes/reshaping.hpp"
 
 namespace regraft {
 
@@ -20,7 +20,8 @@ struct pass<passes::fuse_reshapes_sequence> : simplification {
   static constexpr auto pattern = like<trait::reshape_like>(like<trait::reshape_like>("x"_c, etc), etc);
 
   static outcome rewrite(const auto& m, rewriter& rw) {
-    if (!keeps_its_meaning(m.root(), m["x"_c].shape())) return replace_with_reshaped(rw, m.root(), m["x"_c]);
+    if (!keeps_its_meaning(m.root(), m["x"_c].shape()))
+      return detail::replace_with_reshaped(rw, m.root(), m["x"_c]);
     m.root().in(0).connect(m["x"_c]);
     return {};
   }

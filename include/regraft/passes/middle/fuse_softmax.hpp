@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "regraft/dialects/onnx/semantics/axes.hpp"
+#include "regraft/dialects/onnx/detail/semantics/axes.hpp"
 #include "regraft/passes/middle/detail/spelled_out.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
@@ -33,8 +33,8 @@ struct pass<passes::fuse_softmax> : rounding_simplification {
   }
 
   static std::optional<std::size_t> only_axis(node reduction) {
-    const auto axes = onnx_semantics::reduced_axes(reduction);
-    return axes && axes->size() == 1 && onnx_semantics::keeps_reduced_axes(reduction)
+    const auto axes = detail::onnx_semantics::reduced_axes(reduction);
+    return axes && axes->size() == 1 && detail::onnx_semantics::keeps_reduced_axes(reduction)
                ? std::optional(axes->front())
                : std::nullopt;
   }

@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "regraft/core/tensor_layout.hpp"
-#include "regraft/dialects/onnx/semantics/axes.hpp"
+#include "regraft/dialects/onnx/detail/semantics/axes.hpp"
+#include "regraft/passes/detail/reshaping.hpp"
 #include "regraft/passes/middle/detail/gathering.hpp"
 #include "regraft/passes/middle/simplification.hpp"
-#include "regraft/passes/reshaping.hpp"
 
 namespace regraft {
 
@@ -37,16 +37,16 @@ struct pass<passes::shuffles_to_gather> : simplification {
 
   static outcome shuffle(node root, node transpose, const out_port& x, rewriter& rw) {
     const shape fine = transpose.operand(0).shape();
-    const auto order = onnx_semantics::permutation(transpose);
-    const auto groups = merged_axes(fine, x.shape());
+    const auto order = detail::onnx_semantics::permutation(transpose);
+    const auto groups = detail::merged_axes(fine, x.shape());
     if (!order || !groups || root.out().shape() != x.shape())
       return refuse("the reshapes do not split and restore axes");
     for (std::size_t axis = 0; axis < groups->size(); ++axis) {
       const std::vector<std::size_t>& group = (*groups)[axis];
       if (group.size() < 2 || !detail::is_short_and_fixed(x.shape()[axis])) continue;
-      onnx_semantics::axis_list settled = *order;
+      detail::onnx_semantics::axis_list settled = *order;
       const auto inside = std::span(settled).subspan(group.front(), group.size());
-      ints local = as_ints({inside.begin(), inside.end()});
+      ints local = detail::as_ints({inside.begin(), inside.end()});
       std::ranges::sort(inside);
       const auto extents = to_ints(std::span(fine.sizes()).subspan(group.front(), group.size()));
       if (!extents || !std::ranges::is_sorted(settled)) continue;

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
+#include "regraft/passes/detail/reshaping.hpp"
 #include "regraft/passes/middle/detail/weights.hpp"
 #include "regraft/passes/middle/simplification.hpp"
-#include "regraft/passes/reshaping.hpp"
 
 namespace regraft {
 
@@ -49,7 +49,7 @@ struct pass<passes::unflatten_matmul> : rounding_simplification {
     // A last reshape that does more stays, which pays only if the first one goes and no Add comes.
     const bool pays =
         result.shape() == root.out().shape() || (!bias && product_node.operand(0).use_count() == 1);
-    return pays ? replace_with_reshaped(rw, root, result)
+    return pays ? detail::replace_with_reshaped(rw, root, result)
                 : refuse("the last reshape does more than restore the axes");
   }
 };

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "regraft/match/explanation.hpp"
-#include "regraft/rewrite/clean_up.hpp"
+#include "regraft/rewrite/detail/clean_up.hpp"
 #include "regraft/rewrite/detail/journalled_rewriter.hpp"
 #include "regraft/rewrite/detail/ordering.hpp"
 

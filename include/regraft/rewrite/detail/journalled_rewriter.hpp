@@ -175,7 +175,7 @@ class journalled_rewriter : public rewriter {
     pass_on(old.producer(), heir.producer());
     // An op without a shape rule computes what the old one did, so the old facts hold.
     if (heir.known().kind == value_kind::unknown && old.known().kind != value_kind::unknown)
-      heir.declare(old.known());
+      heir.vouch(old.known());
   }
 
   bool attempt_erased(node root, const void* held, outcome (*rewrite)(const void*)) final {

@@ -130,4 +130,23 @@ struct roi_align : operation<"ROIAlign-9"> {
   static constexpr attribute_key<roi_align, std::string> aligned_mode{"aligned_mode"};
 };
 
+/// (locations, confidences, priors). Each row is image, label, confidence, left, top, right and bottom.
+/// A row whose image is -1 ends the detections.
+struct detection_output : operation<"DetectionOutput"> {
+  template <class T>
+  using key = attribute_key<detection_output, T>;
+
+  static constexpr key<std::int64_t> num_classes{"num_classes"};
+  static constexpr key<std::int64_t> background_label_id{"background_label_id"};
+  static constexpr key<std::int64_t> share_location{"share_location"};
+  static constexpr key<std::int64_t> top_k{"top_k"};
+  static constexpr key<std::int64_t> keep_top_k{"keep_top_k"};
+  static constexpr key<float> nms_threshold{"nms_threshold"};
+  static constexpr key<float> confidence_threshold{"confidence_threshold"};
+  static constexpr key<std::string> code_type{"code_type"};
+  static constexpr key<std::int64_t> variance_encoded_in_target{"variance_encoded_in_target"};
+  static constexpr key<std::int64_t> clip_before_nms{"clip_before_nms"};
+  static constexpr key<std::int64_t> normalized{"normalized"};
+};
+
 }  // namespace regraft::openvino_ops

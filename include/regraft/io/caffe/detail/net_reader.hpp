@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "regraft/core/graph.hpp"
-#include "regraft/dialects/caffe/semantics.hpp"
+#include "regraft/dialects/caffe/detail/semantics.hpp"
 #include "regraft/io/caffe/detail/attribute_reader.hpp"
 #include "regraft/io/caffe/detail/net_blobs.hpp"
 
@@ -143,7 +143,7 @@ class net_reader {
     require_inference(layer, made);
     if (blobs) made.set(caffe_ops::any_layer::blob_count = static_cast<std::int64_t>(blobs->size()));
     for (std::size_t index = 0; index < tops.size(); ++index) {
-      made.out(index).declare(tensor_type(element_type::f32));
+      made.out(index).vouch(tensor_type(element_type::f32));
       define(*tops[index], made.out(index), operands);
     }
   }

@@ -11,6 +11,7 @@
 
 #include "regraft/dialects/caffe/settings.hpp"
 #include "regraft/io/detail/text_scanner.hpp"
+#include "regraft/io/detail/utf8.hpp"
 
 namespace regraft::detail::caffe_io {
 
@@ -143,6 +144,7 @@ class prototxt_parser {
       rest.remove_prefix(1);
       value += letter == '\\' ? read_escape(rest) : letter;
     }
+    if (!is_utf8(value)) scanner_.refuse("the string is not UTF-8; save the file as UTF-8");
     scanner_.accept(whole.substr(0, whole.size() - rest.size() + 1));
     return value;
   }

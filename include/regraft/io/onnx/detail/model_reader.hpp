@@ -16,6 +16,7 @@
 
 #include "regraft/core/graph.hpp"
 #include "regraft/io/onnx/detail/attribute_reader.hpp"
+#include "regraft/io/onnx/detail/refusals.hpp"
 
 namespace regraft::detail::onnx_io {
 
@@ -75,6 +76,8 @@ class model_reader {
       functions.emplace_back(function, declare_function(function, whole));
     }
     for (const auto& [function, scope] : functions) read_function(function, scope);
+    refuse_recursion(whole);
+    refuse_external_training_data(proto);
     read_graph(graphs.front(), whole.main(), nullptr, {});
 
     model_.path = weights_.model_path().empty() ? "" : std::filesystem::absolute(weights_.model_path());
@@ -314,7 +317,7 @@ class model_reader {
   /// Declared shapes are often stale. A wrong element type would keep the model from loading anywhere.
   static void vouch_for_element(const out_port& value, const value_type& declared) {
     if (is_opaque(value.producer()) && declared.kind != value_kind::unknown) {
-      value.declare(value_type{declared.kind, declared.element});
+      value.vouch(value_type{declared.kind, declared.element});
     }
   }
 

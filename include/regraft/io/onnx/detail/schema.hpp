@@ -34,7 +34,10 @@ inline std::string_view plain_domain(std::string_view domain) { return domain ==
 namespace model_field {
 inline constexpr field_number ir_version = 1, producer_name = 2, producer_version = 3, domain = 4,
                               model_version = 5, doc_string = 6, graph = 7, opset_import = 8,
-                              metadata_props = 14, functions = 25;
+                              metadata_props = 14, training_info = 20, functions = 25;
+}
+namespace training_field {
+inline constexpr field_number initialization = 1, algorithm = 2;
 }
 namespace opset_field {
 inline constexpr field_number domain = 1, version = 2;

@@ -12,6 +12,7 @@
 #include <boost/property_tree/xml_parser.hpp>
 
 #include "regraft/core/attribute.hpp"
+#include "regraft/io/detail/utf8.hpp"
 
 namespace regraft::detail::openvino_io {
 
@@ -38,7 +39,9 @@ inline xml_element& add_child(
 inline std::string to_xml(const xml_element& document) {
   std::ostringstream text;
   write_xml(text, document, boost::property_tree::xml_writer_make_settings<std::string>('\t', 1));
-  return std::move(text).str();
+  std::string whole = std::move(text).str();
+  if (!is_utf8(whole)) fail("a name in the model is not UTF-8, which XML cannot hold");
+  return whole;
 }
 
 template <class Items>

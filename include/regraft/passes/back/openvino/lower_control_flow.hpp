@@ -39,7 +39,7 @@ inline std::vector<out_port> enclose(body old, body into, std::span<const out_po
   std::vector<out_port> returned = copies.splice(old, into, arguments);
   for (const node member : old.nodes()) {
     if (!is_operation(member)) continue;
-    for (const out_port& output : member.outputs()) copies[output].declare(type_of(output));
+    for (const out_port& output : member.outputs()) copies[output].vouch(type_of(output));
   }
   return returned;
 }
@@ -48,7 +48,7 @@ inline std::vector<out_port> enclose(body old, body into, std::span<const out_po
 inline node add_holder(const lowering& op, body scope, const op_id& holder,
                        const std::vector<out_port>& operands) {
   const node made = scope.add_node(holder, operands, op.subject().output_count());
-  for (const out_port& output : op.subject().outputs()) made.out(output.index()).declare(type_of(output));
+  for (const out_port& output : op.subject().outputs()) made.out(output.index()).vouch(type_of(output));
   return made;
 }
 
@@ -97,10 +97,10 @@ inline node add_loop(const lowering& op, body scope, std::vector<out_port> opera
       dims sizes = type.shape.sizes();
       sizes.insert(sizes.begin(), 1);
       value = into.add<to::unsqueeze>({value, into.add_constant(make_tensor(ints{0}))}).out();
-      value.declare(tensor_type(type.element, sizes));
+      value.vouch(tensor_type(type.element, sizes));
     } else if (index > 0 && may_view_another(value, arguments[index + 1], std::span(arguments).subspan(2))) {
       value = into.add<to::identity>({value}).out();
-      value.declare(type);
+      value.vouch(type);
     }
     into.add_result("", value);
   }

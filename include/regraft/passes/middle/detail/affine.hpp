@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "regraft/dialects/onnx/semantics/axes.hpp"
+#include "regraft/dialects/onnx/detail/semantics/axes.hpp"
 #include "regraft/passes/middle/detail/weights.hpp"
 #include "regraft/passes/onnx_builders.hpp"
 

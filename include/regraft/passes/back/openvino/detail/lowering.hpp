@@ -69,7 +69,7 @@ class lowering {
       if (const out_port source = value(given)) sources.push_back(source);
     }
     const node made = rw_->scope().add_node(op, sources, types.size());
-    for (std::size_t index = 0; index < types.size(); ++index) made.out(index).declare(types[index]);
+    for (std::size_t index = 0; index < types.size(); ++index) made.out(index).vouch(types[index]);
     return made;
   }
 
@@ -102,7 +102,7 @@ class lowering {
       const out_port& heir = replacements[index];
       if (heir && heir.producer().op().domain == to::domain && heir.use_count() == 0 &&
           heir.element() == out(index).element())
-        heir.declare(out(index).known());
+        heir.vouch(out(index).known());
     }
     return rw_->replace(subject_, replacements);
   }

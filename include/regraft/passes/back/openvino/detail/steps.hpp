@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "regraft/dialects/onnx/semantics/axes.hpp"
+#include "regraft/dialects/onnx/detail/semantics/axes.hpp"
 #include "regraft/passes/back/openvino/detail/lowering.hpp"
-#include "regraft/passes/reshaping.hpp"
+#include "regraft/passes/detail/reshaping.hpp"
 
 namespace regraft::detail::to_openvino {
 

@@ -1,0 +1,212 @@
+// The rest of the documented API, a call or two for each name. Like api_test.cpp, it may grow, but what is
+// here must keep passing unedited.
+#include <filesystem>
+
+#include "regraft/core/copy.hpp"
+#include "regraft/core/interface.hpp"
+#include "regraft/core/tensor_view.hpp"
+#include "regraft/core/value_names.hpp"
+#include "regraft/debug/tracer.hpp"
+#include "regraft/io/caffe/read.hpp"
+#include "regraft/io/dot.hpp"
+#include "regraft/io/onnx/read.hpp"
+#include "regraft/io/onnx/write.hpp"
+#include "regraft/io/openvino/write.hpp"
+#include "regraft/passes/front/caffe_lowering.hpp"
+#include "regraft/passes/front/require_lowered.hpp"
+#include "regraft/passes/middle/fold_constants.hpp"
+#include "regraft/passes/onnx_builders.hpp"
+#include "regraft/passes/structural_pipeline.hpp"
+#include "regraft/testing/matchers.hpp"
+
+#include "support/dialects.hpp"
+#include "support/scratch_folder.hpp"
+
+namespace {
+
+using namespace regraft;
+namespace o = onnx_ops;
+
+graph model_of(std::string_view text) {
+  return parse_onnx_text(message(R"(<ir_version: 10, opset_import: ["": 17]>)", text), test::stock_dialect());
+}
+
+node last_of(const graph& model) { return model.main().results().back().operand(0).producer(); }
+
+TEST_CASE("each pattern matches what it says") {
+  const graph model = model_of(R"(g (float[2,4] x) => (y) <float[1] one = {1}> {
+      a, b = Split<axis=1>(x)  n = Neg(b)  c = Clip(a, "", one)  y = Sum(c, n) })");
+  const node sum = last_of(model);
+  const node clip = sum.operand(0).producer();
+  CHECK(match_at(sum, op<o::sum>(each(has_rank(2) && has_static_shape && has_element(element_type::f32)))));
+  CHECK(match_at(sum, like<trait::pure>(op<o::clip, o::relu>, etc) && !op<o::add>));
+  CHECK(match_at(sum, op<o::sum>(op<o::clip>, op<o::neg>(output_of(1, op<o::split>)))));
+  CHECK(match_at(clip, op<o::clip>(anything, absent, constant && all_equal(1) && all_near(1))));
+  CHECK(match_at(clip, op<o::clip>(optional_op<o::cast>(any_output(op<o::split>)), maybe(constant), etc)));
+  CHECK(match_at(clip, op<o::clip>(with_output(1, read_by(0, op<o::neg>)), etc) && read_by(op<o::sum>)));
+  const auto found = match_at(clip, op<o::relu> || op<o::clip>("s"_c = op<o::split>, etc));
+  CHECK((found && (*found)["s"_c][o::split::axis] == 1 && (*found)["s"_c].operand(0).name() == "x"));
+  CHECK_FALSE(match_at(clip, where("nameless", [](node subject) { return name_of(subject).empty(); })));
+}
+
+struct spell_out_mean : rounding_simplification {
+  static constexpr bool enabled = false;
+  static constexpr auto pattern = op<o::mean>("a"_c, "b"_c);
+
+  static outcome rewrite(const auto& m, rewriter& rw) {
+    if (rw.options().exact || rw.scope().allows<o::gelu>()) return refuse("not here");
+    out_port sum;
+    const bool made = rw.attempt(m.root(), [&] {
+      sum = rw.make<o::add>(m["a"_c], m["b"_c]);
+      return outcome();
+    });
+    if (!made) return refuse("no sum of ", m.root());
+    return rw.replace(m.root(), rw.make<o::mul>(sum, rw.constant(make_scalar(0.5F))));
+  }
+};
+
+struct cut_and_rejoin : simplification {
+  static constexpr bool clean_up = true;
+  static constexpr bool reinfer = true;
+  static constexpr auto pattern = op<o::softmax>("x"_c) && attribute_is(o::softmax::axis, -1);
+
+  static outcome rewrite(const auto& m, rewriter& rw) {
+    const out_port parts = rw.make<o::split>(m["x"_c], ints{1, 1}, o::split::axis = 0, outputs{2});
+    const out_port whole = rw.make<o::concat>(parts.producer().outputs(), o::concat::axis = 0);
+    return rw.replace(m.root(), rw.make_like(m.root(), whole, o::softmax::axis = 1));
+  }
+};
+
+struct counter : observer {
+  std::size_t added = 0;
+  std::vector<std::string> misses;
+
+  [[nodiscard]] bool wants_misses(const pass_info& pass) const override {
+    return pass.name == "cut_and_rejoin";
+  }
+  void missed(const pass_info& /*pass*/, node root, std::string_view /*reason*/) override {
+    misses.push_back(to_string(root.op()));
+  }
+  void rewrote(const rewrite_event& event) override { added += event.made.added.size(); }
+};
+
+TEST_CASE("passes are chosen, bounded and watched") {
+  constexpr const char* text = "g (float[2,3] x) => (y) { d = Neg(x)  m = Mean(x, x)  y = Softmax(m) }";
+  using both = pipeline<spell_out_mean, cut_and_rejoin>;
+  const test::scratch_folder folder;
+  graph model = model_of(text);
+  counter counted;
+  tracer drawn(folder.root);
+  verifier numbers({input_recipe{.seed = 2, .sizes = {{"N", 1}}, .default_size = 3, .magnitude = 1}});
+  const report done =
+      both{}.run(model, {.enable = {"spell_out_mean"}, .observers = {&counted, &drawn, &numbers}});
+  CHECK((done.rewrites() == 2 && numbers.checked() == 2 && numbers.unchecked().empty()));
+  CHECK((counted.added == 7 && counted.misses.front() == "Softmax"));
+  CHECK(folder.listing().contains("0001-spell_out_mean.dot"));
+  CHECK(to_onnx_text(model, {.header = false}).find("Neg") == std::string::npos);
+
+  graph other = model_of(text);
+  CHECK_THROWS_AS(both{}.run(other, {.only = {"cut_and_rejoin"}, .budget = 0}), error);
+  CHECK(both::passes().front().group == "simplification");
+
+  using frugal =
+      configured<passes::fold_constants, pass<passes::fold_constants>{.most_growth = 0, .most_work = 9}>;
+  CHECK_THAT(testing::rewritten<frugal>(test::stock_dialect(),
+                                        "g () => (y) <int64[1] s = {99}> { y = ConstantOfShape(s) }"),
+             testing::is_unchanged());
+}
+
+struct build_by_opset {
+  static void run(body scope, rewriter& rw) {
+    const out_port x = scope.parameters().front().out();
+    const out_port rest = make_slice(rw, make_with_axes<o::unsqueeze>(rw, x, {0}), {1}, {open_end}, {1});
+    const out_port part = make_split(rw, rest, 1, {1, 2}).out(1);
+    scope.add_result("z", make_literal_reshape(rw, part, rw.constant(make_tensor(ints{2, 1}))));
+  }
+};
+
+TEST_CASE("builders, sizes and facts") {
+  graph model = model_of("g (float[N] x) => (y) { y = Shape(x) }");
+  CHECK(last_of(model).out().known().elements() == dims{dim::symbol("N")});
+  pin_shape(model, "x", ints{4});
+  pipeline<build_by_opset>{}.run(model);
+  CHECK(model.main().results().front().operand(0).known().integers() == ints{4});
+  CHECK(last_of(model).out().shape().extents() == ints{2, 1});
+
+  const dim n = dim::symbol("n", 1);
+  CHECK((ceil_div(2 * n, 2) == n && floor_div(n, n) == 1 && floor_mod(3 * n, 3) == 0 &&
+         exact_div(n * n, n) == n));
+  CHECK((min(n, n + 1) == n && max(n, 0) == n && broadcast(n, dim(1)) == n));
+  CHECK((provably_less(0, n) && provably_at_most(n, n) && provably_different(n, -n) && provably_positive(n)));
+}
+
+struct join : op_tag<"user", "Join"> {
+  static constexpr trait traits = trait::pure | trait::concat_like;
+  static constexpr attribute_key<join, std::int64_t> axis{"axis"};
+  static std::optional<std::int64_t> working_axis(node subject) { return subject[axis]; }
+};
+
+TEST_CASE("ports, transactions and tensors of a host") {
+  dialect ops;
+  ops.declare<join>();
+  graph model(ops);
+  const body main = model.main();
+  const floats weights{1, 2};
+  const out_port x = main.add_parameter("x");
+  const out_port w =
+      main.add_constant(tensor::borrowing(element_type::f32, {2}, std::as_bytes(std::span(weights))));
+  const node joined = main.add<join>({x});
+  transaction edits(model);
+  joined.set(join::axis = 0);
+  w.connect(joined.add_input());
+  joined.out().vouch(tensor_type(element_type::f32));
+  const node result = main.add_result("y", joined.add_output());
+  result.in(0).get_connection().set_source(joined.out());
+  x.get_connection().set_destination(joined.add_input());
+  joined.remove_input(0);
+  edits.commit();
+  model.compact();
+  CHECK((joined.operands() == std::vector{w, x} && joined.out().destination() == result.in(0)));
+  CHECK((joined.has(trait::concat_like) && joined.working_axis() == 0 && *joined.find(join::axis) == 0));
+  CHECK(value_names(main)[joined.out()] == "y");
+  CHECK(copier().copy(joined, main).op() == join::id);
+  std::size_t operations = 0;
+  for_each_node(model, [&](node member) { operations += is_operation(member) ? 1U : 0U; });
+  CHECK(operations == 2);
+
+  const tensor_view<float> view(w.value());
+  CHECK(view.values().data() == weights.data());
+  CHECK(to_vector<float>(to_tensor(element_type::f32, view.array() * 2.0F)) == floats{2, 4});
+  CHECK(to_strings(make_string_tensor({1}, {"a"})) == strings{"a"});
+}
+
+struct leak : caffe_ops::layer<"Leak"> {};
+
+struct lower_leak : caffe_lowering<leak> {
+  static outcome rewrite(const auto& m, rewriter& rw) {
+    const float slope = caffe_setting(m.root(), "slope", 0.0F);
+    return rw.replace(m.root(), rw.make<o::leaky_relu>(m.root().operand(0), o::leaky_relu::alpha = slope));
+  }
+};
+
+TEST_CASE("files are read and written") {
+  const test::scratch_folder folder;
+  write_text_file(folder.root / "n.prototxt", R"(input: "x" input_shape { dim: 2 }
+      layer { type: "Leak" bottom: "x" top: "y" leak_param { slope: 0.5 } })");
+  graph net = read_caffe(folder.root / "n.prototxt", "", test::stock_dialect(), 13);
+  CHECK_THROWS_AS(require_caffe_lowered(net, "onnx"), error);
+  pipeline<lower_leak>{}.run(net);
+  require_caffe_lowered(net, "onnx");
+
+  std::uint64_t left = 1;
+  const auto progress = [&](std::uint64_t done, std::uint64_t total) { left = total - done; };
+  write_onnx(net, folder.root / "n.onnx", {.external_data = true, .progress = progress});
+  CHECK(left == 0);
+  CHECK(last_of(read_onnx(folder.root / "n.onnx", test::stock_dialect()))[o::leaky_relu::alpha] == 0.5F);
+  write_dot(net, folder.root / "n.dot");
+  write_openvino(model_of("g (float[2] x) => (x) {}"), folder.root / "n.xml",
+                 {.ir_version = 10, .progress = progress});
+  CHECK(folder.listing() == std::set<std::string>{"n.bin", "n.dot", "n.onnx", "n.prototxt", "n.xml"});
+}
+
+}  // namespace
