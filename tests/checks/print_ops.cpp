@@ -19,10 +19,13 @@ int main() {
     rows += message("| ", op.id.name, " | ", op.since, " | ", op.infer != nullptr ? "yes" : "", " | ",
                     op.evaluate != nullptr ? "yes" : "", " | ", op.traits, " |\n");
   }
-  std::cout << message("# ONNX ops\n\nMade by `tests/checks/print_ops.cpp`. Of ", ops, " ops, ", inferred,
-                       " have a shape rule and ", evaluated,
-                       " an evaluator.\nAn op's tag is its name in snake case, in `regraft::onnx_ops`. "
-                       "[Shapes and values](shapes.md) says what rules and\nevaluators do.\n\n"
-                       "| Op | Since opset | Shapes | Values | Traits |\n|---|--:|---|---|---|\n",
-                       rows);
+  std::cout << message(
+      "# ONNX ops\n\nMade by `tests/checks/print_ops.cpp`. Of ", ops, " ops, ", inferred,
+      " have a shape rule and ", evaluated,
+      " an evaluator.\n[Shapes and values](shapes.md) says what rules and evaluators do.\n\n"
+      "An op's tag is its name in snake case, in `regraft::onnx_ops`. `matmul` and `qlinear` "
+      "are one word each, and a\nkeyword of C++ takes an underscore, as in `if_`. "
+      "Split's attribute `split` has the key `sizes`.\n\n"
+      "| Op | Since opset | Shapes | Values | Traits |\n|---|--:|---|---|---|\n",
+      rows);
 }
