@@ -91,7 +91,8 @@ struct counter : observer {
 };
 
 TEST_CASE("passes are chosen, bounded and watched") {
-  constexpr const char* text = "g (float[2,3] x) => (y) { d = Neg(x)  m = Mean(x, x)  y = Softmax(m) }";
+  constexpr const char* text =
+      "g (float[2,3] x) => (y) { d = Neg(x)  m = Mean(x, x)  y = Softmax<axis=-1>(m) }";
   using both = pipeline<spell_out_mean, cut_and_rejoin>;
   const test::scratch_folder folder;
   graph model = model_of(text);

@@ -54,7 +54,7 @@ inline error_handler set_error_handler(error_handler handler) {
 }
 
 /// Raises an `error` whose cause is `message(parts...)`.
-template <class... Parts>
+template <spellable... Parts>
 [[noreturn]] void fail(const Parts&... parts) {
   detail::raise({parts...});
 }

@@ -46,6 +46,11 @@ inline constexpr std::int64_t most_tracked_elements = 64;
 struct facts : value_type {
   /// The value, or null if it depends on the run.
   tensor value{};
+
+ private:
+  regraft::shape partial_;  // Here, since `identical` reads all that comes before `length`.
+
+ public:
   /// The number of tensors in a sequence.
   dim length{};
 
@@ -95,7 +100,7 @@ struct facts : value_type {
   /// Large values count as identical only if they share their bytes, so no weight is read.
   friend bool identical(const facts& a, const facts& b) {
     if (!identical(a.type(), b.type()) || !identical(a.partial_, b.partial_)) return false;
-    if (!identical(a.length, b.length)) return false;
+    if (a.kind != value_kind::tensor && !identical(a.length, b.length)) return false;
     if (!a.value || !b.value) return !a.value && !b.value;
     return a.value.size() <= most_tracked_elements ? a.value == b.value
                                                    : a.value.storage() == b.value.storage();
@@ -119,8 +124,6 @@ struct facts : value_type {
     const std::int64_t count = std::int64_t{1} << bit_width(element);
     return is_signed_integer(element) ? item >= -count / 2 && item < count / 2 : item >= 0 && item < count;
   }
-
-  regraft::shape partial_;
 };
 
 inline std::string to_string(const facts& known) {

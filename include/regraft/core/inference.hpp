@@ -50,7 +50,7 @@ class inference {
 
   /// States that no run gets past this node. Only the first cause is kept, and the outputs are ignored.
   /// It is an error in the main body; a nested body may simply never run.
-  template <class... Parts>
+  template <spellable... Parts>
   void contradiction(const Parts&... cause) {
     if (!contradiction_) contradiction_ = message(cause...);
   }

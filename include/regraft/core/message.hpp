@@ -18,6 +18,15 @@ concept container = requires(const T& items) {
   items.begin();
 };
 
+}  // namespace detail
+
+/// What `message` can spell: text, a number, a container of such, or anything with a `to_string`.
+template <class T>
+concept spellable = std::convertible_to<const T&, std::string_view> || std::is_arithmetic_v<T> ||
+                    detail::container<T> || requires(const T& part) { to_string(part); };
+
+namespace detail {
+
 template <class T>
 void append(std::string& text, const T& part) {
   if constexpr (std::convertible_to<const T&, std::string_view>) {
@@ -69,8 +78,7 @@ class message_part {
 
 }  // namespace detail
 
-/// Concatenates strings, numbers, anything with a `to_string`, and ranges of these.
-template <class... Parts>
+template <spellable... Parts>
 [[nodiscard]] std::string message(const Parts&... parts) {
   return detail::joined({parts...});
 }

@@ -29,7 +29,7 @@ class [[nodiscard]] outcome {
   [[nodiscard]] std::string reason() const { return literal_ != nullptr ? literal_ + details_ : ""; }
 
  private:
-  template <class... Parts>
+  template <spellable... Parts>
   friend outcome refuse(detail::literal reason, const Parts&... details);
 
   const char* literal_ = nullptr;
@@ -37,7 +37,7 @@ class [[nodiscard]] outcome {
 };
 
 /// `reason` must be a literal; on its own it costs nothing. Any `details` are appended at once.
-template <class... Parts>
+template <spellable... Parts>
 outcome refuse(detail::literal reason, const Parts&... details) {
   outcome refusal;
   refusal.literal_ = reason.text;

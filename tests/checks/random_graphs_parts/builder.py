@@ -140,7 +140,7 @@ class Builder(random.Random):
         element = helper.np_dtype_to_tensor_dtype(value.dtype)
         self.inputs.append(helper.make_tensor_value_info(value.name, element, declared))
         for index, feeds in enumerate(self.feeds):
-            drawn = self.draw([size.at[index] for size in value.shape], value.dtype)
+            drawn = self.draw([max(size.at[index], 0) for size in value.shape], value.dtype)
             feeds[value.name] = drawn if data is None else np.asarray(data[index], value.dtype)
         if data is None:
             self.scopes[0].values.append(value)

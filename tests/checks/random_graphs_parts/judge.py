@@ -40,6 +40,8 @@ def session(model: bytes) -> ort.InferenceSession:
     options.log_severity_level = 4
     # Its planner trusts declared shapes that need not hold in a branch that is not taken.
     options.enable_mem_reuse = False
+    # It would multiply by a folded constant with another kernel than by the same numbers unfolded.
+    options.add_session_config_entry("session.disable_prepacking", "1")
     return ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
@@ -49,6 +51,11 @@ def has_empty_batch(model: onnx.ModelProto, feeds: Feeds) -> bool:
     required = [value for value in model.graph.input if value.name not in defaults]
     leading = {next((d.dim_param for d in v.type.tensor_type.shape.dim), "") for v in required}
     return len(leading) == 1 and leading != {""} and len(feeds[required[0].name]) == 0
+
+
+def is_near_overflow(array: np.ndarray) -> bool:
+    """As after a MaxPool of padding alone. There, fusing constants may decide whether a sum overflows."""
+    return array.dtype == np.float32 and bool((np.abs(array[np.isfinite(array)]) > 1e36).any())
 
 
 def run_original(case: Case) -> Trials:
@@ -61,8 +68,11 @@ def run_original(case: Case) -> Trials:
     for given in case.feeds:
         feeds = {value.name: given[value.name] for value in case.model.graph.input}
         try:
-            if not has_empty_batch(case.model, feeds):
-                trials.append((feeds, original.run(None, feeds)))
+            if has_empty_batch(case.model, feeds):
+                continue
+            outputs = original.run(None, feeds)
+            if not any(map(is_near_overflow, outputs)):
+                trials.append((feeds, outputs))
         except Exception as error:
             failure = str(error)
     if not trials:

@@ -85,6 +85,14 @@ TEST_CASE("fuse_shift_into_bias needs a constant that varies as the bias does") 
         "Conv Sub");
 }
 
+TEST_CASE("fuse_pad keeps out of a MaxPool in an exact run, where the sign of a zero counts") {
+  constexpr const char* text = R"(g (float[N,2,4] x) => (float[] y)
+      <int64[6] p = {0, 0, 1, 0, 0, 1}, float low = {-inf}> {
+        a = Pad(x, p, low)  y = MaxPool<kernel_shape=[2]>(a) })";
+  CHECK(simplify("fuse_pad", text, {.compare = false}) == "MaxPool");
+  CHECK(simplify("fuse_pad", text, {.exact = true, .compare = false}) == "Pad MaxPool");
+}
+
 TEST_CASE("fuse_pad needs the op's own kind of padding") {
   constexpr const char* passes = "fuse_pad";
   CHECK(simplify(passes, R"(

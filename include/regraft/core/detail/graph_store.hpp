@@ -101,10 +101,11 @@ class graph_store : public graph_state {
     facts& known = made.outputs[0].known;
     static_cast<value_type&>(known) = tensor_type(value.element(), std::move(sizes));
     known.value = value;
+    note_weights(made, &value);
     return {node(&made), 0};
   }
 
-  void erase_node(node_record& victim) final {
+  [[gnu::flatten]] void erase_node(node_record& victim) final {
     for (use_link* use : victim.inputs) move_use(*use, nullptr, 0);
     if (victim.has_bodies) {
       for (body_record* nested : victim.bodies) erase_contents(*nested);
@@ -116,7 +117,7 @@ class graph_store : public graph_state {
     has_heavy_victim_ = has_heavy_victim_ || is_heavy(victim);
   }
 
-  void rewire(use_link& use, node_record* producer, std::uint32_t output) final {
+  [[gnu::flatten]] void rewire(use_link& use, node_record* producer, std::uint32_t output) final {
     move_use(use, producer, output);
   }
 
@@ -148,6 +149,7 @@ class graph_store : public graph_state {
 
   void set_attribute(node_record& subject, attribute&& setting) final {
     const bool open = std::holds_alternative<attribute_reference>(setting.value);
+    note_weights(subject, std::get_if<tensor>(&setting.value));
     remember_attributes(subject);
     const auto place = std::ranges::find(subject.attributes, setting.name, &attribute::name);
     if (place == subject.attributes.end()) {
@@ -238,13 +240,13 @@ class graph_store : public graph_state {
 
  private:
   /// An erased node stays as it is until a compaction, unless it holds enough memory to be worth the visit.
-  static bool is_heavy(const node_record& victim) {
-    if (victim.kind->hash != constant_hash || victim.outputs.empty()) return victim.has_bodies;
-    const tensor& held = victim.outputs[0].known.value;
-    return victim.has_bodies || (held && held.size() > most_tracked_elements);
+  static bool is_heavy(const node_record& victim) { return victim.has_bodies || victim.has_weights; }
+
+  static void note_weights(node_record& holder, const tensor* held) {
+    if (held != nullptr && *held && held->size() > most_tracked_elements) holder.has_weights = true;
   }
 
-  [[gnu::flatten]] void move_use(use_link& use, node_record* producer, std::uint32_t output) {
+  [[gnu::always_inline]] void move_use(use_link& use, node_record* producer, std::uint32_t output) {
     if (use.producer == producer && use.output == output) return;
     const bool was_last = use.producer == nullptr || use.next == use.producer->outputs[use.output].first_use;
     record({.kind = edit_kind::rewired,
@@ -306,7 +308,7 @@ class graph_store : public graph_state {
     return member.kind->hash == result_hash ? &member.scope->results : nullptr;
   }
 
-  void erase_contents(body_record& scope) {
+  [[gnu::noinline]] void erase_contents(body_record& scope) {
     for_each_record(scope, [&](node_record& member) {
       for (use_link* use : member.inputs) rewire(*use, nullptr, 0);
     });

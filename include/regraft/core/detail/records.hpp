@@ -49,12 +49,13 @@ struct op_kind {
   mutable std::size_t live_nodes = 0;
 };
 
+/// What a rewrite reads comes first, in one cache line.
 struct output_record {
   use_link* first_use = nullptr;
   std::uint32_t use_count = 0;
   bool omitted = false;
-  std::string_view name;
   facts known;
+  std::string_view name;
   annotations notes;
 };
 
@@ -73,6 +74,8 @@ struct alignas(64) node_record {
   std::uint32_t visit_mark = 0;
   bool alive = false;
   bool has_bodies = false;
+  /// Whether it was ever given a tensor of more than a few elements.
+  bool has_weights = false;
   bool awaits_inference = false;
   bool awaits_rewriting = false;
   /// The bundles of the vertex's out-edges, which stay where they are for as long as the edges live.

@@ -34,7 +34,7 @@ class topology {
   }
 
   /// Frees what a dead node holds.
-  void release(node_record& victim) {
+  [[gnu::noinline]] void release(node_record& victim) {
     for (body_record* nested : victim.bodies) nested->alive = false;
     edges_.out_edge_list(victim.vertex).clear();
     victim.inputs.clear();
@@ -42,6 +42,7 @@ class topology {
     victim.attributes = {};
     victim.bodies = {};
     victim.has_bodies = false;
+    victim.has_weights = false;
     victim.notes = {};
   }
 

@@ -53,9 +53,9 @@ struct pass<passes::fuse_pad> : simplification {
     root.unset(onnx_ops::conv::auto_pad.name);
     root.set(onnx_ops::conv::pads = pads);
     if (root.is<onnx_ops::average_pool>()) root.set(onnx_ops::average_pool::count_include_pad = 1);
-    return rw.options().exact && root.is<onnx_ops::average_pool>()
-               ? refuse("the sum may be taken in another order")
-               : outcome();
+    // The order decides how a sum rounds, and which of 0 and -0 is the maximum.
+    return rw.options().exact && !root.is<onnx_ops::conv>() ? refuse("the pool may go in another order")
+                                                            : outcome();
   }
 
   static outcome pads_alike(node root, node pad) {

@@ -13,6 +13,7 @@
 #include "regraft/rewrite/detail/clean_up.hpp"
 #include "regraft/rewrite/detail/journalled_rewriter.hpp"
 #include "regraft/rewrite/detail/ordering.hpp"
+#include "regraft/rewrite/detail/prefetch.hpp"
 
 namespace regraft::detail {
 
@@ -195,6 +196,7 @@ class driver final : public journalled_rewriter<driver<Graph>> {
       for (const body function : graph_->functions()) enqueue_all(function);
     }
     for (std::size_t next = 0; (!urgent_.empty() || next < worklist_.size()) && !this->is_stopped();) {
+      prefetch_coming(std::span(worklist_).subspan(next));
       node_record* const root = urgent_.empty() ? worklist_[next++] : urgent_.back();
       if (!urgent_.empty()) urgent_.pop_back();
       if (std::exchange(root->awaits_rewriting, false) && root->alive) offer(node(root));
@@ -208,12 +210,6 @@ class driver final : public journalled_rewriter<driver<Graph>> {
   [[nodiscard]] bool has_roots() const {
     return std::ranges::any_of(graph_->state().kinds,
                                [&](const op_kind* kind) { return kind->live_nodes > 0 && is_root(*kind); });
-  }
-
-  /// Records are allocated in blocks, so a node some way down the list probably lies as far on in memory.
-  static void prefetch_further_on(const node_record* member) {
-    const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(member) + (24 * sizeof(node_record));
-    __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
   }
 
   void enqueue_all(body scope) {
