@@ -8,22 +8,26 @@ from pathlib import Path
 Times = dict[str, dict[int, float]]
 
 
-def median_times(program: str, names: str) -> Times:
-    """Milliseconds by benchmark and size. The repetitions of all benchmarks are shuffled together."""
+def least_times(program: str, names: str) -> Times:
+    """Milliseconds by benchmark and size. The repetitions of all benchmarks are shuffled together.
+
+    The least counts, since a shared machine slows whole stretches of them by half.
+    """
     flags = [f"filter={names}", "repetitions=15", "enable_random_interleaving=true", "format=json"]
     done = subprocess.run([program, *(f"--benchmark_{f}" for f in flags)], stdout=subprocess.PIPE, check=True)
     times: Times = {}
     for row in json.loads(done.stdout)["benchmarks"]:
         if row.get("error_occurred"):
             sys.exit(f"{row['name']}: {row['error_message']}")
-        if row.get("aggregate_name") == "median":
+        if row["run_type"] == "iteration":
             name, _, size = row["run_name"].partition("/iterations")[0].rpartition("/")
-            times.setdefault(name, {})[int(size)] = row["real_time"]
+            by_size = times.setdefault(name, {})
+            by_size[int(size)] = min(row["real_time"], by_size.get(int(size), row["real_time"]))
     return times
 
 
 def beside_mlir(program: str, results: Path) -> None:
-    times = median_times(program, "^ladder/plain|^mlir_ladder")
+    times = least_times(program, "^ladder/plain|^mlir_ladder")
     print("| Nodes | regraft | MLIR, top-down | MLIR, bottom-up | Speed-up |\n|--:|--:|--:|--:|--:|")
     rows = {}
     for size, ours in sorted(times["ladder/plain"].items()):
@@ -35,7 +39,7 @@ def beside_mlir(program: str, results: Path) -> None:
 
 
 def beside_itself(program: str) -> None:
-    times = median_times(program, "^ladder|^wide_pair|^chain")
+    times = least_times(program, "^ladder|^wide_pair|^chain")
     print("| Graph | Size | Time | Ten times the size | Ratio |\n|---|--:|--:|--:|--:|")
     for name, by_size in sorted(times.items()):
         (size, small), (_, large) = sorted(by_size.items())

@@ -44,10 +44,14 @@ def generate(seed: int, optional_passes: list[str]) -> Case:
         add_motif(b)
     feeds = [feeds for index, feeds in enumerate(b.feeds) if index not in b.excluded]
     data = {value.name for value in b.scopes[0].values if value.dtype.kind == "f"}
-    # Zeros of either sign show up a dropped epsilon or a lost sign.
-    feeds += [{name: np.asarray(a * 0) if name in data else a for name, a in f.items()} for f in feeds[:1]]
+    model = b.model()
+    # Zeros of either sign show up a dropped epsilon or a lost sign. But ONNX Runtime's own Where loses the
+    # sign, and a division by that zero would make the loss a large one.
+    ops = model.SerializeToString()
+    if b"Where" not in ops or not (b"Div" in ops or b"Reciprocal" in ops):
+        feeds += [{k: np.asarray(a * 0) if k in data else a for k, a in f.items()} for f in feeds[:1]]
     flags = tuple(f"--enable={name}" for name in optional_passes if b.chance())
-    return Case(b.model(), feeds, flags)
+    return Case(model, feeds, flags)
 
 
 def report(seed: int, judge: Judge, case: Case, fault: Fault, keep: Path | None) -> None:

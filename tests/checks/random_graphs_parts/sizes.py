@@ -75,8 +75,8 @@ def reshaped(b: Builder, x: Value, shape: Sequence[Size]) -> Value:
     """By a target that mixes numbers, zeros that copy, a -1 and computed sizes."""
     literal = b.opset >= 14 and b.chance(0.25)
     target = list(shape)
-    # The standard forbids a -1 beside a literal 0.
-    if target and b.chance(0.6) and not (literal and Size.of(0) in target):
+    # The standard does not define a -1 beside a size of 0.
+    if target and b.chance(0.6) and Size.of(0) not in target:
         target[b.choice([i for i, n in enumerate(shape) if not n.fixed] or range(len(shape)))] = Size.of(-1)
     for axis, size in enumerate(target):
         own = x.shape[axis] if axis < x.rank else Size.of(-1)

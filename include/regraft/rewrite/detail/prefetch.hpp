@@ -18,7 +18,7 @@ namespace regraft::detail {
 
 /// Records are allocated in blocks, so a node some way down the list probably lies as far on in memory.
 [[gnu::always_inline]] inline void prefetch_further_on(const node_record* member) {
-  prefetch(member, 24 * sizeof(node_record));
+  prefetch(member, 48 * sizeof(node_record));
 }
 
 /// As far as the facts of its first output.
@@ -36,11 +36,20 @@ namespace regraft::detail {
   prefetch_record(roots[3 * step]);
   const node_record& later = *roots[2 * step];
   prefetch(&later.attributes);
-  if (!later.inputs.empty()) prefetch(later.inputs.front());
-  if (!later.outputs.empty()) prefetch(later.outputs.front().first_use);
+  if (!later.inputs.empty()) {
+    prefetch(later.inputs.front());
+    prefetch(later.inputs.back());
+  }
+  if (!later.outputs.empty()) {
+    prefetch(later.outputs.front().first_use);
+    prefetch(&later.outputs.back());
+  }
   const node_record& sooner = *roots[step];
   prefetch(sooner.attributes.data());
-  if (!sooner.inputs.empty()) prefetch_record(sooner.inputs.front()->producer);
+  if (!sooner.inputs.empty()) {
+    prefetch_record(sooner.inputs.front()->producer);
+    prefetch_record(sooner.inputs.back()->producer);
+  }
   if (const use_link* use = sooner.outputs.empty() ? nullptr : sooner.outputs.front().first_use) {
     prefetch_record(use->consumer);
     prefetch(use->next);
