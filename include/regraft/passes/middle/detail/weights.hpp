@@ -95,7 +95,8 @@ class axis_combiner {
       }
       source = source.subspan(count * sizeof(float));
       target += count * sizeof(float);
-      if ((run_left_ -= count) > 0) continue;
+      run_left_ -= count;
+      if (run_left_ > 0) continue;
       run_left_ = run_;
       place_ = place_ + 1 < others_.size() ? place_ + 1 : 0;
     }

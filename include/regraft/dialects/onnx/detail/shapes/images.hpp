@@ -76,7 +76,7 @@ inline dims resized(inference& op, const dims& sizes) {
   };
   if (is_given(3)) {
     if (!provably_positive(op.input(3).shape.element_count())) return dims(sizes.size());
-    const dims wanted = list_input(op, 3, sizes.size());
+    dims wanted = list_input(op, 3, sizes.size());
     const std::string_view policy = op[onnx_ops::resize::keep_aspect_ratio_policy];
     if (policy == "stretch") return wanted;
     // In keeping the ratio, ONNX Runtime overlooks the axes that count from the back.
