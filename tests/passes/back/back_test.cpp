@@ -219,6 +219,30 @@ TEST_CASE("an LRN's bias is a whole number") {
   CHECK(last_op(whole).operand(0).producer()[openvino_ops::lrn::alpha] == 4);
 }
 
+TEST_CASE("a TopK whose count may be 0 takes one and cuts it off") {
+  CHECK(operations(lowered("g (float[4] x) => (y) <int64[1] k = {2}> { y, i = TopK(x, k) }"))
+            .starts_with("TopK"));
+  const graph whole = lowered("g (float[4] x, int64[1] k) => (y) { y, i = TopK(x, k) }");
+  REQUIRE(last_op(whole).is<openvino_ops::slice>());
+  CHECK(last_op(whole).operand(0).producer().operand(1).producer().is<openvino_ops::maximum>());
+}
+
+TEST_CASE("an If's condition of several axes becomes a scalar") {
+  const graph whole = lowered(R"(g (bool[1,1] c, float[3] x) => (y) {
+      y = If(c) <then_branch = a () => (p) { p = Neg(x) }, else_branch = b () => (q) { q = Abs(x) }> })");
+  CHECK(last_op(whole).operand(0).shape().has_rank(0));
+}
+
+TEST_CASE("windows over four axes, and a cubic Resize of the channels, are refused") {
+  const auto [text, reason] = GENERATE(table<const char*, const char*>(
+      {{"g (float[1,1,3,3,3,3] x, float[1,1,2,2,2,2] w) => (y) { y = Conv(x, w) }", "three axes"},
+       {"g (float[1,1,3,3,3,3] x) => (y) { y = MaxPool<kernel_shape=[2,2,2,2]>(x) }", "three axes"},
+       {R"(g (float[1,5,5,3] x) => (y) <float[4] s = {1, 2, 2, 1}> { y = Resize<mode="cubic">(x, "", s) })",
+        "cubic"}}));
+  const graph whole = lowered(text);
+  CHECK_THAT(reason_left(last_op(whole)), mentions(reason));
+}
+
 TEST_CASE("an Einsum states its output") {
   const auto [given, stated] = GENERATE(table<std::string, std::string>(
       {{"i i j", "iij->j"}, {"...ii", "...ii->..."}, {"baZ", "baZ->Zab"}, {"ijk -> k", "ijk->k"}}));

@@ -54,7 +54,7 @@ inline node add_holder(const lowering& op, body scope, const op_id& holder,
 
 inline outcome branch(const lowering& op) {
   std::vector<out_port> operands = captured_variables(op.subject());
-  operands.insert(operands.begin(), op.in());
+  operands.insert(operands.begin(), op.in().shape().sizes().size() > 1 ? as_scalar(op, op.in()) : op.in());
   const node made = add_holder(op, op.rw().scope(), to::if_::id, operands);
   for (const auto& [old, name] : {std::pair(from::if_::then_branch, to::if_::then_body),
                                   std::pair(from::if_::else_branch, to::if_::else_body)}) {

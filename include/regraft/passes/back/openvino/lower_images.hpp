@@ -59,6 +59,8 @@ inline outcome resize(const lowering& op) {
   const std::int64_t rank = rank_of(op.in());
   const bool spatial = rank <= 5 && std::ranges::min(target.axes) >= std::min<std::int64_t>(2, rank - 2);
   if (mode != "nearest" && !is_floating(op.in().element())) return refuse("it interpolates integers");
+  if (mode == "cubic" && !spatial && target.amounts.value())
+    return refuse("the runtime's cubic mode is wrong on the batch and channel axes");
   if (mode == "linear" && spatial) mode = "linear_onnx";
   return op.become<to::interpolate>(
       {op.in(), target.amounts, target.axes},

@@ -105,7 +105,17 @@ inline node best(const lowering& op, const out_port& data, const out_port& count
 inline outcome top_k(const lowering& op) {
   const out_port count = op.in(1) ? as_scalar(op, op.in(1)) : op.value(make_scalar(op[from::top_k::k]));
   const std::int64_t axis = from_front(op[from::top_k::axis], op.in());
-  return op.become(best(op, op.in(), count, axis, op[from::top_k::largest] != 0).outputs());
+  const bool largest = op[from::top_k::largest] != 0;
+  if (provably_positive(op.out().shape()[axis]))
+    return op.become(best(op, op.in(), count, axis, largest).outputs());
+  // OpenVINO needs a count of at least 1.
+  std::vector<out_port> found = best(op, op.in(), op.apply<to::maximum>(count, 1), axis, largest).outputs();
+  const out_port end = reshaped(op, count, {1});
+  for (out_port& part : found) {
+    part = op.make<to::slice>(tensor_type(part.element(), op.out().shape()),
+                              {part, ints{0}, end, ints{1}, ints{axis}});
+  }
+  return op.become(found);
 }
 
 inline outcome arg_extreme(const lowering& op) {

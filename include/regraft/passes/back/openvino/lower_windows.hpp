@@ -53,6 +53,7 @@ inline node with_window(node made, const window& shape) {
 /// Replaces a Conv or a ConvTranspose by `plain`, or by `grouped`, whose weights have an axis for the groups.
 inline outcome convolve(const lowering& op, const window& shape, const op_id& plain, const op_id& grouped,
                         const ints& output_padding = {}) {
+  if (rank_of(op.in()) > 5) return refuse("OpenVINO slides windows along three axes at most");
   const std::int64_t groups = op[from::conv::group];
   out_port weights = op.in(1);
   if (groups != 1) {
@@ -111,6 +112,7 @@ inline ints overhang(const lowering& op, const window& shape) {
 }
 
 inline outcome pool(const lowering& op) {
+  if (rank_of(op.in()) > 5) return refuse("OpenVINO slides windows along three axes at most");
   auto shape = window_of(op);
   if (!shape) return refuse("the size of its window is unknown");
   if ((!shape->is_explicit() && shape->is_dilated()) ||
