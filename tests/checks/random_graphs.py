@@ -6,6 +6,7 @@
 Each graph strings together what the stock middle passes match, and near misses. It is optimized with and
 without --exact. Each result must pass ONNX's checker, give the original's outputs at each binding of the
 symbols (bit for bit under --exact), come out as the same bytes twice, and stay as it is when optimized again.
+With less declared of its inputs, it must still be optimized without an error.
 A failure is shrunk and printed; `--first SEED --count 1` repeats it. Every middle pass must fire.
 Needs onnx, onnxruntime and numpy.
 """

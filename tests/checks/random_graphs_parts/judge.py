@@ -1,5 +1,7 @@
 """Decides whether the command keeps a graph's behaviour, with ONNX Runtime as the oracle."""
 
+import copy
+import random
 import subprocess
 from collections import Counter
 from collections.abc import Iterator
@@ -102,6 +104,17 @@ def tolerance_of(case: Case, trials: Trials) -> float:
     return 0 if "--exact" in case.flags else 1e-4
 
 
+def with_less_declared(model: onnx.ModelProto, seed: int) -> bytes:
+    """Some inputs lose their element type or their rank, as inside a function or after an unknown op."""
+    vague, chance = copy.deepcopy(model), random.Random(seed)
+    for value in vague.graph.input:
+        for field in ("elem_type", "shape"):
+            if chance.random() < 0.6:
+                value.type.tensor_type.ClearField(field)
+    encoded: bytes = vague.SerializeToString()
+    return encoded
+
+
 def rewrites_in(summary: str) -> Counter[str]:
     """The rows between the heading `pass rewrites` and the next total."""
     rows = (line.split() for line in summary.partition("rewrites\n")[2].partition("total")[0].splitlines())
@@ -150,6 +163,8 @@ class Judge:
         again, refired = self.optimize(result, case.flags)
         if again != result:
             raise Fault("not idempotent", dict(refired))
+        if "--exact" not in case.flags:
+            self.optimize(with_less_declared(case.model, len(source)), case.flags)
         return fired
 
 

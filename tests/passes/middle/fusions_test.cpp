@@ -85,6 +85,20 @@ TEST_CASE("fuse_shift_into_bias needs a constant that varies as the bias does") 
         "Conv Sub");
 }
 
+TEST_CASE("no constant is made in the unknown type of a function's input") {
+  const char* work = GENERATE(
+      "t = Gemm(a, a)  b = Add(t, k)", "t = Gemm(a, a)  b = BatchNormalization(t, two, two, two, two)",
+      "r = Reshape(a, sizes)  s = Mul(r, r)  v = ReduceMean<axes=[-1]>(s)  e = Add(k, v)  "
+      "d = Sqrt(e)  b = Div(r, d)");
+  const std::string text = std::string(R"(<ir_version: 10, opset_import: ["": 17, "l": 1]>
+      g (float[2,2] x) => (y) { y = l.F(x) }
+      <domain: "l", opset_import: ["": 17]> F (a) => (b) {
+        k = Constant<value_float = 0.5>()  two = Constant<value_floats = [1.0, 2.0]>()
+        sizes = Constant<value_ints = [2, 2]>() )") +
+                           work + "}";
+  CHECK(simplify("fuse_shift_into_bias,fuse_batch_norm,fuse_normalization", text) == "F");
+}
+
 TEST_CASE("fuse_pad keeps out of a MaxPool in an exact run, where the sign of a zero counts") {
   constexpr const char* text = R"(g (float[N,2,4] x) => (float[] y)
       <int64[6] p = {0, 0, 1, 0, 0, 1}, float low = {-inf}> {

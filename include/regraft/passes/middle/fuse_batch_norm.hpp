@@ -48,6 +48,7 @@ struct pass<passes::fuse_batch_norm> : rounding_simplification {
     if (!scaled) return refuse("its input has no weights that can take the scale");
     if (const out_port shifted = detail::shifted_value(rw, scaled, per_channel(offsets)))
       return rw.replace(norm, shifted);
+    if (!is_computable(x.element())) return refuse("the type of its input is unknown");
     const tensor offset =
         detail::combined(make_scalar(x.element(), 0), detail::combination::sum, per_channel(offsets));
     return offset ? rw.replace(norm, rw.make<onnx_ops::add>(scaled, offset))

@@ -41,7 +41,7 @@ struct pass<passes::fuse_normalization> : rounding_simplification {
     if (!extents || checked_product(*extents).value_or(0) == 0)
       return refuse("the normalized axes have no fixed size");
     if (checked_product(*extents) > most_ones) return refuse("the scale would bloat the file");
-    const tensor ones = broadcast_to(make_scalar(m["d"_c].element(), 1), *extents);
+    const tensor ones = broadcast_to(make_scalar(m.root().out().element(), 1), *extents);
     const auto epsilon = to_scalar<float>(m["epsilon"_c].value());
     const auto axis = -static_cast<std::int64_t>(*count);
     using layer = onnx_ops::layer_normalization;

@@ -248,7 +248,7 @@ inline out_port shifted_value(rewriter& rw, const out_port& value, const tensor&
     added = offset;
   }
   const out_port bias = maker.operand(2);
-  if (!added || (bias && !may_change(bias))) return {};
+  if (!added || !(bias ? may_change(bias) : is_computable(value.element()))) return {};
   const tensor sum = combined(bias ? bias.value() : make_scalar(value.element(), 0), combination::sum, added);
   return sum ? rebuilt(rw, maker, {{2, rw.constant(sum)}}) : out_port();
 }
