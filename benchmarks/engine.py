@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 Times = dict[str, dict[int, float]]
@@ -42,8 +43,8 @@ def beside_itself(program: str) -> None:
     times = least_times(program, "^ladder|^wide_pair|^chain")
     print("| Graph | Size | Time | Ten times the size | Ratio |\n|---|--:|--:|--:|--:|")
     for name, by_size in sorted(times.items()):
-        (size, small), (_, large) = sorted(by_size.items())
-        print(f"| {name} | {size:,} | {small:.2f} ms | {large:.1f} ms | {large / small:.1f}× |")
+        for (size, small), (_, large) in pairwise(sorted(by_size.items())):
+            print(f"| {name} | {size:,} | {small:.2f} ms | {large:.1f} ms | {large / small:.1f}× |")
     for size, plain in sorted(times["ladder/plain"].items()):
         print(f"50 idle passes at {size:,} nodes: {times['ladder/idle_passes'][size] / plain:.2f}×")
 

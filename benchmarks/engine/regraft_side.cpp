@@ -116,7 +116,7 @@ BENCHMARK_CAPTURE(ladder, plain, ladder_rules{}, false)->Apply(tenfold<100'000>)
 BENCHMARK_CAPTURE(ladder, idle_passes, with_idle_passes(std::make_index_sequence<50>{}), false)
     ->Apply(tenfold<100'000>);
 BENCHMARK_CAPTURE(ladder, shared_constant, ladder_rules{}, true)->Apply(tenfold<100'000>);
-BENCHMARK(wide_pair)->Apply(tenfold<10'000>);
+BENCHMARK(wide_pair)->Apply(tenfold<10'000>)->Arg(1'000'000);
 BENCHMARK(chain)->Apply(tenfold<100'000>);
 
 }  // namespace

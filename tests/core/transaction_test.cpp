@@ -65,6 +65,33 @@ TEST_CASE("rolling back restores the graph exactly") {
   CHECK(snapshot(whole.main()) == before);
 }
 
+TEST_CASE("a commit that fails restores what it had erased, and the order of readers") {
+  std::mt19937 random(GENERATE(range(0U, 40U)));
+  graph whole(toy::ops());
+  const body main = whole.main();
+  const out_port x = toy::vector_input(main, "x", dim::symbol("n"));
+  std::vector<out_port> values{x};
+  const auto any_value = [&] { return values[random() % values.size()]; };
+  for (int step = 0; step < 20; ++step) {
+    const node made = main.add<toy::add>({any_value(), any_value()});
+    if (step % 7 == 0) made.add_body("inner").add<toy::neg>({any_value()});
+    values.push_back(made.out());
+  }
+  const node result = main.add_result("y", values.back());
+  infer_shapes(whole);
+  const std::string before = snapshot(main);
+  const auto replace_result = [&](std::int64_t growth) {
+    transaction edit(whole);
+    const node grown = main.add<toy::grow>({x}, toy::grow::count = growth);
+    result.in(0).connect(main.add<toy::add>({x, grown.out()}).out());
+    edit.commit();
+  };
+  CHECK_THROWS_AS(replace_result(2), error);
+  CHECK(snapshot(main) == before);
+  replace_result(0);
+  CHECK_FALSE(values.back());
+}
+
 struct grown_chain {
   graph whole{toy::ops()};
   body main = whole.main();

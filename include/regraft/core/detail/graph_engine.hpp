@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <set>
+#include <span>
 #include <unordered_set>
 #include <utility>
 #include <vector>
@@ -24,9 +25,10 @@ class graph_engine final : public graph_store {
   }
 
   void commit(std::vector<node>& affected, change* summary) override {
-    erase_unread();
+    const std::size_t edit_count = journal.size();
+    erase_unread(affected);
     const bool current = std::exchange(facts_current, false);
-    report_and_infer(affected, current);
+    report_and_infer({journal.data(), edit_count}, affected, current);
     facts_current = current;
     if (summary != nullptr) summarize(*summary);
     forget_journal();
@@ -48,18 +50,41 @@ class graph_engine final : public graph_store {
 
  private:
   /// Erasing appends to the journal, so this one loop also reaches what fed the erased nodes.
-  void erase_unread() {
+  [[gnu::flatten]] void erase_unread(std::vector<node>& affected) {
+    const auto lost_reader = [&](node_record* producer, std::uint32_t output) {
+      if (producer == nullptr || !producer->alive) return;
+      if (producer->outputs[output].use_count > 0 || !erase_if_unread(*producer))
+        affected.emplace_back(producer);
+    };
     for (std::size_t index = 0; index < journal.size(); ++index) {
       const journal_entry& entry = journal[index];
-      node_record* const candidate = entry.kind == edit_kind::added ? entry.subject : entry.producer;
-      if (candidate == nullptr || !candidate->alive ||
-          (entry.producer != nullptr && candidate->outputs[entry.output].use_count > 0))
-        continue;
-      const node unread(candidate);
-      if (!unread.is<builtin_ops::parameter, builtin_ops::result>() && !unread.is_used() &&
-          !has_effects(unread))
-        erase_node(*candidate);
+      if (entry.kind == edit_kind::rewired) {
+        lost_reader(entry.producer, entry.output);
+      } else if (entry.kind == edit_kind::retired) {
+        for (const use_link* use : entry.subject->inputs) lost_reader(use->producer, use->output);
+      } else if (entry.kind == edit_kind::added && entry.subject->alive) {
+        erase_if_unread(*entry.subject);
+      }
     }
+  }
+
+  bool erase_if_unread(node_record& candidate) {
+    const op_kind& kind = *candidate.kind;
+    if (kind.hash == parameter_hash || kind.hash == result_hash ||
+        includes(kind.description.traits, trait::has_effects))
+      return false;
+    for (const output_record& output : candidate.outputs) {
+      if (output.use_count > 0) return false;
+    }
+    if (candidate.has_bodies) return erase_if_without_effects(candidate);
+    retire(candidate);
+    return true;
+  }
+
+  [[gnu::noinline]] bool erase_if_without_effects(node_record& holder) {
+    if (has_effects(node(&holder))) return false;
+    erase_node(holder);
+    return true;
   }
 
   /// Whether a rewired input now reads the same facts as before, so that its node needs no inference.
@@ -70,12 +95,10 @@ class graph_engine final : public graph_store {
            identical(use.producer->outputs[use.output].known, entry.producer->outputs[entry.output].known);
   }
 
-  void report_and_infer(std::vector<node>& affected, bool infer) {
+  void report_and_infer(std::span<const journal_entry> edits, std::vector<node>& affected, bool infer) {
     reinference pending;
-    for (const journal_entry& entry : journal) {
-      if (entry.kind == edit_kind::relabelled) continue;
-      if (entry.producer != nullptr && entry.producer->alive) affected.emplace_back(entry.producer);
-      if (!entry.subject->alive) continue;
+    for (const journal_entry& entry : edits) {
+      if (entry.kind == edit_kind::relabelled || !entry.subject->alive) continue;
       if (!infer || (entry.kind == edit_kind::rewired && reads_same_facts(entry))) {
         affected.emplace_back(entry.subject);
         continue;
@@ -99,8 +122,12 @@ class graph_engine final : public graph_store {
       if (entry.kind == edit_kind::added && added.insert(entry.subject).second && subject)
         summary.added.push_back(subject);
       if (added.contains(entry.subject)) continue;
-      if (entry.kind == edit_kind::erased) {
+      if (is_erasure(entry)) {
         const node_record& victim = *entry.subject;
+        for (const use_link* use : victim.inputs) {
+          if (use->producer != nullptr && is_first(&victim, use->input))
+            summary.rewired.push_back({{subject, use->input}, source_of(*use)});
+        }
         const bool named = !victim.name.empty() || victim.outputs.empty();
         summary.removed.push_back({subject,
                                    {victim.kind->domain, victim.kind->name},

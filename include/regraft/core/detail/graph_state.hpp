@@ -20,7 +20,8 @@ struct change;
 
 namespace detail {
 
-enum class edit_kind : std::uint8_t { added, erased, rewired, changed, relabelled };
+/// A `retired` node was erased by a commit. Its inputs have no entries, since they still name their sources.
+enum class edit_kind : std::uint8_t { added, erased, retired, rewired, changed, relabelled };
 
 struct journal_entry {
   edit_kind kind;
@@ -34,6 +35,10 @@ struct journal_entry {
   std::uint32_t output = 0;
   std::uint32_t follower_input = 0;
 };
+
+inline bool is_erasure(const journal_entry& entry) {
+  return entry.kind == edit_kind::erased || entry.kind == edit_kind::retired;
+}
 
 struct graph_state {
   /// In place of an output's index: the node itself.

@@ -216,6 +216,12 @@ class graph_store : public graph_state {
         if (auto* listed = interface_of(*entry.subject))
           listed->insert(listed->begin() + entry.input, entry.subject);
         topology::enlist(*entry.subject, entry.follower);
+      } else if (entry.kind == edit_kind::retired) {
+        topology::enlist(*entry.subject, entry.follower);
+        for (std::size_t index = entry.subject->inputs.size(); index-- > 0;) {
+          use_link& use = *entry.subject->inputs[index];
+          if (use.producer != nullptr) topology::join_ring(use, use.next);
+        }
       } else if (entry.kind == edit_kind::rewired) {
         use_link* follower =
             entry.follower != nullptr ? entry.follower->inputs[entry.follower_input] : nullptr;
@@ -228,10 +234,21 @@ class graph_store : public graph_state {
   }
 
  protected:
+  /// A cheaper erasure, for a node without bodies that is no parameter or result. Undoing it relies on the
+  /// addresses of edges, so no node's inputs may be resized while it is in the journal.
+  [[gnu::always_inline]] void retire(node_record& victim) {
+    for (use_link* use : victim.inputs) {
+      if (use->producer != nullptr) topology::leave_ring(*use);
+    }
+    record({.kind = edit_kind::retired, .subject = &victim, .follower = victim.next});
+    topology::delist(victim);
+    if (is_heavy(victim)) has_heavy_victim_ = true;
+  }
+
   void forget_journal() {
     if (std::exchange(has_heavy_victim_, false)) {
       for (const journal_entry& entry : journal) {
-        if (entry.kind == edit_kind::erased && is_heavy(*entry.subject)) nodes_.release(*entry.subject);
+        if (is_erasure(entry) && is_heavy(*entry.subject)) nodes_.release(*entry.subject);
       }
     }
     journal.clear();
@@ -324,7 +341,7 @@ class graph_store : public graph_state {
   [[gnu::always_inline]] void record(const journal_entry& entry) {
     if (entry.kind != edit_kind::relabelled) sorted_scope_ = nullptr;
     if (open_transactions > 0) {
-      journal.push_back(entry);
+      journal.emplace_back() = entry;  // Unlike push_back, it keeps the entry in registers.
     } else if (entry.kind != edit_kind::relabelled) {
       facts_current = false;
     }

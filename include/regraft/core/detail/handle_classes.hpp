@@ -69,7 +69,7 @@ class node {
   // Ports.
 
   [[nodiscard]] std::size_t input_count() const { return record().inputs.size(); }
-  [[nodiscard]] std::size_t output_count() const { return record().outputs.size(); }
+  [[nodiscard, gnu::always_inline]] std::size_t output_count() const { return record().outputs.size(); }
   [[nodiscard]] in_port in(std::size_t index) const;
   [[nodiscard]] out_port out(std::size_t index = 0) const;
   /// The value that feeds an input: null if that input is absent or does not exist.
@@ -151,7 +151,7 @@ class out_port {
 
   [[nodiscard, gnu::always_inline]] const facts& known() const { return record().known; }
   [[nodiscard]] element_type element() const { return known().element; }
-  [[nodiscard]] const regraft::shape& shape() const { return known().shape; }
+  [[nodiscard, gnu::always_inline]] const regraft::shape& shape() const { return known().shape; }
   /// Null unless the value is the same on every run, and has been computed.
   [[nodiscard]] const tensor& value() const { return known().value; }
   /// Vouches for facts about the output of an op that has no shape rule.

@@ -32,6 +32,15 @@ inline std::string to_string(const node& subject) {
                       : message(subject.op().name, " '", name, "'");
 }
 
+namespace detail {
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void fail_on_port(node subject, const char* side,
+                                                                std::size_t index) {
+  fail(subject, " has no ", side, " ", index);
+}
+
+}  // namespace detail
+
 // node
 
 inline std::optional<std::int64_t> node::working_axis() const {
@@ -50,12 +59,12 @@ inline void node::set_notes(annotations notes) const {
 }
 
 inline in_port node::in(std::size_t index) const {
-  if (index >= input_count()) fail(*this, " has no input ", index);
+  if (index >= input_count()) detail::fail_on_port(*this, "input", index);
   return {*this, index};
 }
 
 inline out_port node::out(std::size_t index) const {
-  if (index >= output_count()) fail(*this, " has no output ", index);
+  if (index >= output_count()) detail::fail_on_port(*this, "output", index);
   return {*this, index};
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include <boost/graph/adjacency_list.hpp>
@@ -95,27 +96,37 @@ class topology {
   /// Moves `use` into the ring of its new source, ahead of `follower` or else last.
   [[gnu::always_inline]] static void relink(use_link& use, node_record* producer, std::uint32_t output,
                                             use_link* follower) {
-    if (use.producer != nullptr) {
-      output_record& old = use.producer->outputs[use.output];
-      use.previous->next = use.next;
-      use.next->previous = use.previous;
-      if (old.first_use == &use) old.first_use = use.next != &use ? use.next : nullptr;
-      --old.use_count;
-    }
+    if (use.producer != nullptr) leave_ring(use);
     use.producer = producer;
     use.output = output;
     *use.target = vertex_of(producer);
     if (producer == nullptr) return;
     if (producer->scope != use.consumer->scope || producer->serial >= use.consumer->serial)
       producer->scope->in_order = false;
-    output_record& source = producer->outputs[output];
-    use.next = follower != nullptr ? follower : source.first_use;
-    if (use.next == nullptr) {
+    join_ring(use, follower);
+  }
+
+  /// `use` still names its source afterwards, and its `next` is the use that came after it, or null.
+  [[gnu::always_inline]] static void leave_ring(use_link& use) {
+    output_record& source = use.producer->outputs[use.output];
+    use_link* const next = use.next;
+    use_link* const follower = next != source.first_use ? next : nullptr;
+    use.previous->next = next;
+    next->previous = use.previous;
+    if (source.first_use == &use) source.first_use = follower;
+    --source.use_count;
+    use.next = follower;
+  }
+
+  [[gnu::always_inline]] static void join_ring(use_link& use, use_link* follower) {
+    output_record& source = use.producer->outputs[use.output];
+    use_link* const next = follower != nullptr ? follower : source.first_use;
+    if (next == nullptr) {
       use.next = use.previous = &use;
     } else {
-      use.previous = use.next->previous;
+      use.next = next;
+      use.previous = std::exchange(next->previous, &use);
       use.previous->next = &use;
-      use.next->previous = &use;
     }
     if (source.first_use == follower) source.first_use = &use;
     ++source.use_count;

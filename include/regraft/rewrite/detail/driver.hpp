@@ -195,8 +195,9 @@ class driver final : public journalled_rewriter<driver<Graph>> {
       enqueue_all(graph_->main());
       for (const body function : graph_->functions()) enqueue_all(function);
     }
+    read_ahead coming;
     for (std::size_t next = 0; (!urgent_.empty() || next < worklist_.size()) && !this->is_stopped();) {
-      prefetch_coming(std::span(worklist_).subspan(next));
+      if (urgent_.empty()) coming.advance_to(*worklist_[next]);
       node_record* const root = urgent_.empty() ? worklist_[next++] : urgent_.back();
       if (!urgent_.empty()) urgent_.pop_back();
       if (std::exchange(root->awaits_rewriting, false) && root->alive) offer(node(root));

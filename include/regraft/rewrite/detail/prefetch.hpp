@@ -1,59 +1,53 @@
 // Hints that bring nodes into the cache before the driver comes to them. On a graph larger than the cache,
-// waiting for memory would take more time than rewriting. All are inlined, or g++ drops the calls as idle.
+// waiting for memory would take as long as rewriting. All are inlined, or g++ drops the calls as idle.
+//
+// Records, and the edges and attributes on the heap, lie in about the order in which they were made. Guessing
+// addresses from that is faster than following pointers, each of which is a wait of its own.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <utility>
 
 #include "regraft/core/detail/records.hpp"
 
 namespace regraft::detail {
 
+inline constexpr std::size_t cache_line = 64;
+
 /// Any address will do, since nothing is read.
-[[gnu::always_inline]] inline void prefetch(const void* base, std::size_t offset = 0) {
+[[gnu::always_inline]] inline void prefetch(std::uintptr_t address) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(base) + offset));
+  __builtin_prefetch(reinterpret_cast<const void*>(address));
 }
 
-/// Records are allocated in blocks, so a node some way down the list probably lies as far on in memory.
+/// For a walk over all nodes, which reads the first line of each.
 [[gnu::always_inline]] inline void prefetch_further_on(const node_record* member) {
-  prefetch(member, 48 * sizeof(node_record));
+  prefetch(reinterpret_cast<std::uintptr_t>(member) + (48 * sizeof(node_record)));
 }
 
-/// As far as the facts of its first output.
-[[gnu::always_inline]] inline void prefetch_record(const node_record* member) {
-  constexpr std::size_t line = 64;
-  prefetch(member);
-  prefetch(member, line);
-  prefetch(member, 2 * line);
-}
+/// Fetches as much memory ahead of each root as lies between it and the root before.
+class read_ahead {
+ public:
+  [[gnu::always_inline]] void advance_to(const node_record& root) {
+    advance<sizeof(node_record), 3>(record_, &root);  // As far as the facts of the first output.
+    if (!root.inputs.empty()) advance<cache_line, 1>(edge_, root.inputs.front());
+  }
 
-/// Each step follows the pointers that the one before has fetched: to a root, its edges, and their far ends.
-[[gnu::always_inline]] inline void prefetch_coming(std::span<node_record* const> roots) {
-  constexpr std::size_t step = 2;
-  if (roots.size() <= 3 * step) return;
-  prefetch_record(roots[3 * step]);
-  const node_record& later = *roots[2 * step];
-  prefetch(&later.attributes);
-  if (!later.inputs.empty()) {
-    prefetch(later.inputs.front());
-    prefetch(later.inputs.back());
+ private:
+  template <std::size_t Stride, std::size_t Lines>
+  [[gnu::always_inline]] static void advance(std::uintptr_t& position, const void* reached) {
+    constexpr std::size_t lead = 64 * Stride;
+    const auto to = reinterpret_cast<std::uintptr_t>(reached);
+    const std::uintptr_t from = std::exchange(position, to);
+    if (to - from > lead) return;  // Roots so far apart, or going back, share no surroundings.
+    for (std::uintptr_t address = from + lead; address < to + lead; address += Stride) {
+      for (std::size_t line = 0; line < Lines; ++line) prefetch(address + (line * cache_line));
+    }
   }
-  if (!later.outputs.empty()) {
-    prefetch(later.outputs.front().first_use);
-    prefetch(&later.outputs.back());
-  }
-  const node_record& sooner = *roots[step];
-  prefetch(sooner.attributes.data());
-  if (!sooner.inputs.empty()) {
-    prefetch_record(sooner.inputs.front()->producer);
-    prefetch_record(sooner.inputs.back()->producer);
-  }
-  if (const use_link* use = sooner.outputs.empty() ? nullptr : sooner.outputs.front().first_use) {
-    prefetch_record(use->consumer);
-    prefetch(use->next);
-  }
-}
+
+  std::uintptr_t record_ = 0;
+  std::uintptr_t edge_ = 0;
+};
 
 }  // namespace regraft::detail
