@@ -53,7 +53,7 @@ class mapped_file {
 #ifdef MADV_DONTNEED  // Boost's `advise` covers whole regions only.
     constexpr std::size_t worth_releasing = std::size_t{64} << 10U;
     constexpr std::size_t huge_page = std::size_t{2} << 20U;
-    if (part.size() < worth_releasing) return;
+    if (part.size() < worth_releasing || region_->get_size() <= huge_page) return;
     auto* const start = static_cast<std::byte*>(region_->get_address());
     const auto offset = static_cast<std::size_t>(part.data() - start);
     const std::size_t first = offset / huge_page * huge_page;
