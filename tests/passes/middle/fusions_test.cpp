@@ -99,7 +99,10 @@ TEST_CASE("no constant is made in the unknown type of a function's input") {
   CHECK(simplify("fuse_shift_into_bias,fuse_batch_norm,fuse_normalization", text) == "F");
 }
 
-TEST_CASE("fuse_pad keeps out of a MaxPool in an exact run, where the sign of a zero counts") {
+TEST_CASE("fuse_pad keeps out of an exact run, where the order of a sum and the sign of a zero count") {
+  CHECK(simplify("fuse_pad", R"(g (float[N,2,4] x, float[3,2,2] w) => (float[] y)
+      <int64[6] p = {0, 0, 2, 0, 0, 1}> { a = Pad(x, p)  y = Conv(a, w) })",
+                 {.exact = true}) == "Pad Conv");
   constexpr const char* text = R"(g (float[N,2,4] x) => (float[] y)
       <int64[6] p = {0, 0, 1, 0, 0, 1}, float low = {-inf}> {
         a = Pad(x, p, low)  y = MaxPool<kernel_shape=[2]>(a) })";

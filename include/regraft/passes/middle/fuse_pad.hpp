@@ -2,7 +2,8 @@
 //
 // The Pad must add constant amounts, to the spatial axes alone, of what the op itself pads with: 0 for Conv
 // and for an AveragePool that counts its padding, and -infinity for MaxPool. A pool's image must not be
-// empty.
+// empty. A runtime may go through a window that it pads itself in another order, which decides how a sum
+// rounds, and which of 0 and -0 is the maximum.
 #pragma once
 
 #include <algorithm>
@@ -19,7 +20,7 @@ struct fuse_pad;
 }
 
 template <>
-struct pass<passes::fuse_pad> : simplification {
+struct pass<passes::fuse_pad> : rounding_simplification {
   static constexpr auto padded =
       op<onnx_ops::pad>("x"_c, etc) && attribute_is(onnx_ops::pad::mode, "constant") && used_once;
   static constexpr auto pattern =
@@ -53,9 +54,7 @@ struct pass<passes::fuse_pad> : simplification {
     root.unset(onnx_ops::conv::auto_pad.name);
     root.set(onnx_ops::conv::pads = pads);
     if (root.is<onnx_ops::average_pool>()) root.set(onnx_ops::average_pool::count_include_pad = 1);
-    // The order decides how a sum rounds, and which of 0 and -0 is the maximum.
-    return rw.options().exact && !root.is<onnx_ops::conv>() ? refuse("the pool may go in another order")
-                                                            : outcome();
+    return {};
   }
 
   static outcome pads_alike(node root, node pad) {
