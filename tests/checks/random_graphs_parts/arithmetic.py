@@ -66,7 +66,9 @@ def window(b: Builder) -> Value:
     def slid(axis: int) -> Size:
         size, stride, extent = x.shape[axis + 2], strides[axis], (kernel[axis] - 1) * gaps[axis] + 1
         if kind == "ConvTranspose":
-            return size.map(lambda n: (n - 1) * stride + extent)
+            grown = size.map(lambda n: (n - 1) * stride + extent)
+            b.excluded |= {index for index, n in enumerate(grown.at) if n < 0}
+            return grown.map(lambda n: max(n, 0))
         room = size + (pads[axis] + pads[axis + count] - extent)
         b.excluded |= {index for index, n in enumerate(room.at) if n < 0 and not same}
         return size if same else room.map(lambda n: max(n // stride + 1, 0))

@@ -16,6 +16,7 @@ import onnxruntime as ort
 from .builder import Feeds
 
 Trials = list[tuple[Feeds, list[np.ndarray]]]
+NEAR_OVERFLOW = 1e36
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def has_empty_batch(model: onnx.ModelProto, feeds: Feeds) -> bool:
 
 def is_near_overflow(array: np.ndarray) -> bool:
     """As after a MaxPool of padding alone. There, fusing constants may decide whether a sum overflows."""
-    return array.dtype == np.float32 and bool((np.abs(array[np.isfinite(array)]) > 1e36).any())
+    return array.dtype == np.float32 and bool((np.abs(array[np.isfinite(array)]) > NEAR_OVERFLOW).any())
 
 
 def run_original(case: Case) -> Trials:
@@ -90,6 +91,7 @@ def difference(want: np.ndarray, got: np.ndarray, tolerance: float, signed_zeros
     if want.dtype.kind == "f" and tolerance:
         scale = np.abs(want[np.isfinite(want)]).max(initial=1)
         same = np.isclose(got.astype(float), want.astype(float), 0, tolerance * float(scale), equal_nan=True)
+        same |= np.isinf(want) & (np.abs(got.astype(float)) > NEAR_OVERFLOW) & ((got < 0) == (want < 0))
     elif want.dtype.kind == "f":
         same &= not signed_zeros or np.signbit(want) == np.signbit(got)
         same |= np.isnan(want) & np.isnan(got)
