@@ -26,9 +26,9 @@ struct pass<passes::fuse_pad> : rounding_simplification {
   static constexpr auto pattern =
       op<onnx_ops::conv, onnx_ops::average_pool, onnx_ops::max_pool>("padded"_c = padded, etc);
 
-  static outcome rewrite(const auto& m, rewriter& rw) { return fuse(m.root(), m["padded"_c].producer(), rw); }
+  static outcome rewrite(const auto& m, rewriter& /*rw*/) { return fuse(m.root(), m["padded"_c].producer()); }
 
-  static outcome fuse(node root, node pad, rewriter& rw) {
+  static outcome fuse(node root, node pad) {
     const auto amounts = detail::onnx_semantics::constant_pads(pad);
     const auto window = detail::onnx_semantics::window_axes(root);
     if (!amounts || !window || amounts->size() != 2 * (window->size() + 2))
