@@ -3,6 +3,7 @@
 #include "regraft/dialects/onnx/ops.hpp"
 #include "regraft/passes/middle/inline_functions.hpp"
 #include "regraft/passes/middle/merge_duplicates.hpp"
+#include "regraft/passes/middle/remove_noop_movement.hpp"
 #include "regraft/passes/middle/remove_redundant_reshapes.hpp"
 #include "regraft/passes/middle/remove_useless_concat_split.hpp"
 #include "regraft/rewrite/pipeline.hpp"
@@ -42,6 +43,17 @@ TEST_CASE("an unread call of a function with branches is inlined once") {
         y = If(c) <then_branch = a () => (p) { p = Abs(x) }, else_branch = b () => (q) { q = Neg(x) }> })");
   CHECK(pipeline<passes::inline_functions>{}.run(whole, {.enable = {"inline_functions"}}).rewrites() == 1);
   CHECK(operations(whole) == "Neg");
+}
+
+TEST_CASE("what a rewrite in a function reveals reaches its callers, and the passes that wait for it") {
+  graph whole = parse(R"(<ir_version: 10, opset_import: ["": 17, "l": 1]>
+      g (float[3,4] x, int64[1] n) => (y) <int64[2] s = {3, 4}> { t = l.Outer(x, n)  r = Reshape(t, s)  y = Neg(r) }
+      <domain: "l", opset_import: ["l": 1]> Outer (x, n) => (y) { y = l.Inner(x, n) }
+      <domain: "l", opset_import: ["": 17]> Inner (x, n) => (y) { p = Split<axis = 1>(x, n)  y = Abs(p) })");
+  REQUIRE(pipeline<passes::remove_redundant_reshapes>{}.run(whole).rewrites() == 0);
+  CHECK(pipeline<passes::remove_redundant_reshapes, passes::remove_noop_movement>{}.run(whole).rewrites() ==
+        2);
+  CHECK(operations(whole) == "Outer Neg");
 }
 
 struct builds_an_unread_branch {

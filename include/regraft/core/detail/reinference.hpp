@@ -51,7 +51,7 @@ class reinference {
       queue_.pop_back();
       subject.awaits_inference = false;
       affected.emplace_back(&subject);
-      // A function's callers need nothing, since a rewrite keeps what the function computes.
+      // What is known of a function's calls stays true, since a rewrite keeps what the function computes.
       if (subject.kind->hash == result_hash && subject.scope->parent != nullptr)
         schedule(*subject.scope->parent);
       changed.clear();

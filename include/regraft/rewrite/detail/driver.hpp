@@ -60,6 +60,8 @@ class driver final : public journalled_rewriter<driver<Graph>> {
     current_->latest_rewrite = this->total();
     if (this->total() > budget_) fail_with_loop();
     if (this->options().stop_after == this->total()) this->stop();
+    if (!graph_->state().functions.empty() && std::ranges::any_of(affected, lies_in_function))
+      functions_changed_ = true;
     if (!sweeping_) return;
     if (by_kind_.size() != graph_->state().kinds.size()) find_candidates();
     revisit(affected, first_new_id);
@@ -81,6 +83,10 @@ class driver final : public journalled_rewriter<driver<Graph>> {
     std::uint32_t first = 0;
     std::uint32_t end = 0;
   };
+
+  static bool lies_in_function(node member) {
+    return member && member.record().scope->root != member.record().owner->main;
+  }
 
   /// A step is a stretch of passes that run together. A constraint between two passes parts them.
   [[nodiscard]] std::size_t end_of_step(std::size_t first) const {
@@ -144,7 +150,16 @@ class driver final : public journalled_rewriter<driver<Graph>> {
         sweep(active);
       }
     }
+    // A simpler function may tell more about its calls. Inferring them after each rewrite would be quadratic.
+    if (std::exchange(functions_changed_, false)) {
+      graph_->state().infer_all();
+      wake_all_passes();
+    }
     return this->total() != before;
+  }
+
+  void wake_all_passes() {
+    for (slot& entry : slots_) entry.quiet_at.reset();
   }
 
   /// Gives a pass its turn: errors name it, rewrites are credited to it, and observers are told.
@@ -308,9 +323,7 @@ class driver final : public journalled_rewriter<driver<Graph>> {
       edits.commit();
     }
     if (info.reinfer) graph_->state().infer_all();
-    if (info.clean_up || info.reinfer) {
-      for (slot& entry : slots_) entry.quiet_at.reset();
-    }
+    if (info.clean_up || info.reinfer) wake_all_passes();
   }
 
   Graph* graph_;
@@ -318,6 +331,7 @@ class driver final : public journalled_rewriter<driver<Graph>> {
   slot* current_ = nullptr;
   std::size_t budget_;
   bool sweeping_ = false;
+  bool functions_changed_ = false;
   std::vector<slot*> patterns_;
   std::vector<slot*> candidates_;
   std::vector<candidate_range> by_kind_;
