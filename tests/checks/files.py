@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """What the command promises about files, good and bad: files.py --tool build/release/regraft
 
-Needs onnx and numpy. Other arguments go to unittest.
+Needs onnx, numpy and GNU time. Other arguments go to unittest.
 """
 
 import argparse
@@ -281,6 +281,41 @@ class Files(unittest.TestCase):
         for location in ("e.onnx.data", "other.data"):
             self.ok(self.put_external("e.onnx", location), "-o", "e.onnx")
             self.assertEqual(self.factor_in("e.onnx"), 2)
+
+    def test_weights_stay_out_of_memory(self) -> None:
+        """Some kernels map 2 MB for each byte that is read from a file which was written in one piece."""
+        weights = {f"w{index}": np.full((1, 1 << 19), index + 2, np.float32) for index in range(64)}
+        products = "".join(f'"{name} y" = Mul (x, {name})\n' for name in weights)
+        outputs = ", ".join(f'float[1, 524288] "{name} y"' for name in weights)
+        bare = onnx.parser.parse_model(HEADER + f"g (float[1] x) => ({outputs}) {{ {products} }}")
+        tensors = [onnx.numpy_helper.from_array(values, name) for name, values in weights.items()]
+        constants = [onnx.helper.make_node("Constant", [], [tensor.name], value=tensor) for tensor in tensors]
+
+        for name, version in (("initializers.onnx", 10), ("old.onnx", 3), ("nodes.onnx", 10)):
+            model = onnx.ModelProto()
+            model.CopyFrom(bare)
+            model.ir_version = version
+            model.graph.MergeFrom(
+                onnx.GraphProto(node=constants)
+                if name == "nodes.onnx"
+                else onnx.GraphProto(initializer=tensors)
+            )
+            self.put(name, model)
+        layer = 'layer {{ name: "{0}" type: "InnerProduct" bottom: "x" top: "{0}" inner_product_param {{ {1} }} }}'
+        layers = "\n".join(layer.format(name, "num_output: 1 bias_term: false") for name in weights)
+        self.put("wide.prototxt", 'input: "x" input_shape { dim: 1 dim: 524288 }\n' + layers)
+        self.put(
+            "wide.caffemodel", encode_caffemodel({name: [values] for name, values in weights.items()}, Form())
+        )
+
+        size = sum(values.nbytes for values in weights.values())
+        caffe = "wide.prototxt --weights wide.caffemodel"
+        for source in ("initializers.onnx", "old.onnx", "nodes.onnx", caffe):
+            command = ["/usr/bin/time", "--format=%M", str(self.tool), *source.split(), "-o", "out.onnx"]
+            done = subprocess.run(command, cwd=self.folder, capture_output=True, check=True)
+            with self.subTest(source=source):
+                self.assertGreater((self.folder / "out.onnx").stat().st_size, size)
+                self.assertLess(1024 * int(done.stderr), size / 4)
 
     def test_the_weights_of_ir_spare_those_of_the_source(self) -> None:
         self.refused("e.bin.*source", self.put_external("e.onnx", "e.bin"), output="e.xml")

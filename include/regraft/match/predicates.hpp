@@ -36,12 +36,14 @@ template <class Test>
 bool all_elements(const tensor& value, const Test& test) {
   if (!value || !is_computable(value.element())) return false;
   const auto block = 32 * static_cast<std::size_t>(bit_width(value.element()));
-  for (byte_span rest = value.bytes(); !rest.empty(); rest = rest.subspan(std::min(block, rest.size()))) {
-    if (!std::ranges::all_of(
-            decode_elements<double>(value.element(), rest.first(std::min(block, rest.size()))), test))
-      return false;
+  bool holds = true;
+  for (byte_span rest = value.bytes(); holds && !rest.empty();) {
+    const byte_span piece = rest.first(std::min(block, rest.size()));
+    holds = std::ranges::all_of(decode_elements<double>(value.element(), piece), test);
+    rest = rest.subspan(piece.size());
   }
-  return true;
+  value.storage()->release();
+  return holds;
 }
 
 }  // namespace detail

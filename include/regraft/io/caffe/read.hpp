@@ -37,9 +37,11 @@ inline graph read_caffe(const std::filesystem::path& prototxt, const std::filesy
   if (!caffemodel.empty()) {
     const error_context where([&] { return caffemodel.string(); });
     const detail::mapped_file file(caffemodel);
-    weights.emplace(file.text(), [file](ints extents, byte_span part) {
+    const auto borrow = [file](ints extents, byte_span part) {
+      file.release(part);
       return file.borrow(element_type::f32, std::move(extents), part);
-    });
+    };
+    weights.emplace(file.text(), borrow, [&](byte_span part) { file.release(part); });
   }
   const error_context where([&] { return prototxt.string(); });
   graph net =

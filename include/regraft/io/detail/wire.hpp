@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <initializer_list>
 #include <iterator>
 #include <optional>
@@ -22,6 +23,11 @@ namespace regraft::detail {
 
 using wire_type = protozero::pbf_wire_type;
 using field_number = std::uint32_t;
+
+/// Is told of each part of a file that a reader has stepped over. Reading the few bytes between two tensors
+/// may make megabytes of them resident, so a mapped file lets those go at once.
+using passed_bytes = std::function<void(byte_span)>;
+inline void keep_bytes(byte_span) {}
 
 /// The one place where protozero's exceptions become errors.
 template <class Decode>

@@ -29,7 +29,8 @@ inline graph read_onnx(const std::filesystem::path& path, const dialect& ops) {
   const auto borrow = [&](element_type element, ints extents, byte_span part) {
     return file.borrow(element, std::move(extents), part);
   };
-  return model_reader(tensor_reader(borrow, path)).read(file.text(), ops);
+  const auto release = [&](byte_span part) { file.release(part); };
+  return model_reader(tensor_reader(borrow, path), release).read(file.text(), ops);
 }
 
 /// Weights are borrowed from `bytes`, which must outlive the graph and its tensors; `owner`, if given, is

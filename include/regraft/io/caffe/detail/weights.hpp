@@ -26,7 +26,8 @@ inline void require_blob_size(const ints& extents, std::size_t count) {
 
 class caffemodel {
  public:
-  caffemodel(std::string_view bytes, blob_lender lend) : lend_(std::move(lend)) {
+  caffemodel(std::string_view bytes, blob_lender lend, const passed_bytes& passed = keep_bytes)
+      : lend_(std::move(lend)) {
     constexpr field_number current_layers = 100;
     constexpr field_number v1_layers = 2;
     constexpr field_number v0_layer_in_v1 = 1;
@@ -39,6 +40,7 @@ class caffemodel {
         layer.has(v0_layer_in_v1) ? add(layer.child(v0_layer_in_v1), {.name = 1, .blobs = 50})
                                   : add(layer, {.name = 4, .blobs = 6});
       }
+      passed(bytes_of(field.whole));
     }
     if (layers_.empty()) fail("the file holds no layers, and so no weights");
   }
@@ -71,7 +73,7 @@ class caffemodel {
   }
 
   void add(wire_view layer, layer_fields fields) {
-    layers_[layer.text(fields.name)].push_back(layer.texts(fields.blobs));
+    layers_[std::string(layer.text(fields.name))].push_back(layer.texts(fields.blobs));
   }
 
   [[nodiscard]] tensor read_blob(wire_view blob) const {
@@ -122,7 +124,7 @@ class caffemodel {
   }
 
   blob_lender lend_;
-  std::map<std::string_view, std::deque<std::vector<std::string_view>>> layers_;
+  std::map<std::string, std::deque<std::vector<std::string_view>>, std::less<>> layers_;
 };
 
 }  // namespace regraft::detail::caffe_io

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <limits>
+#include <map>
 #include <memory_resource>
 #include <optional>
 #include <string>
@@ -20,7 +22,7 @@
 
 namespace regraft::detail::onnx_io {
 
-/// The values that a body defines, by name.
+/// The values that a body defines, by name. Names are copied, since in the file they lie among the weights.
 class name_scope {
  public:
   explicit name_scope(const name_scope* outer = nullptr) : outer_(outer) {}
@@ -29,7 +31,9 @@ class name_scope {
 
   void define(std::string_view name, out_port value) {
     if (name.empty()) fail("the name is missing");
-    if (!values_.emplace(name, value).second) fail("the name '", name, "' is defined twice");
+    auto* const copy = static_cast<char*>(memory_.allocate(name.size(), 1));
+    const std::string_view key(copy, name.copy(copy, name.size()));
+    if (!values_.emplace(key, value).second) fail("the name '", name, "' is defined twice");
     value.set_name(name);
   }
 
@@ -55,7 +59,8 @@ class name_scope {
 
 class model_reader {
  public:
-  explicit model_reader(tensor_reader weights) : weights_(std::move(weights)) {}
+  explicit model_reader(tensor_reader weights, passed_bytes passed = keep_bytes)
+      : weights_(std::move(weights)), passed_(std::move(passed)) {}
 
   graph read(wire_view proto, const dialect& ops) {
     if (proto.bytes().empty()) fail("the file is empty");
@@ -126,38 +131,61 @@ class model_reader {
                                                  field::attribute_proto, field::value_info})});
   }
 
+  struct graph_fields {
+    std::string_view name;
+    std::vector<std::string_view> nodes, inputs, outputs, value_info, initializers, sparse_initializers;
+    std::string rest;
+
+    graph_fields(wire_view proto, const passed_bytes& passed) {
+      for (const wire_field& field : proto) {
+        switch (field.number) {
+          case graph_field::name: name = field.text(); break;
+          case graph_field::node: nodes.push_back(field.text()); break;
+          case graph_field::input: inputs.push_back(field.text()); break;
+          case graph_field::output: outputs.push_back(field.text()); break;
+          case graph_field::value_info: value_info.push_back(field.text()); break;
+          case graph_field::initializer: initializers.push_back(field.text()); break;
+          case graph_field::sparse_initializer: sparse_initializers.push_back(field.text()); break;
+          default: rest += field.whole;
+        }
+        passed(bytes_of(field.whole));
+      }
+    }
+  };
+
   void read_graph(wire_view proto, body scope, const name_scope* outer, graph_note note) {
-    namespace field = graph_field;
     name_scope names(outer);
     check_nesting(names.depth());
-    read_inputs_and_initializers(proto, scope, names);
-    read_nodes(proto.texts(field::node), scope, names);
-    read_value_info(proto.texts(field::value_info), names);
-    for (const wire_view output : proto.texts(field::output)) {
+    graph_fields fields(proto, passed_);
+    read_inputs_and_initializers(fields, scope, names);
+    read_nodes(fields.nodes, scope, names);
+    read_value_info(fields.value_info, names);
+    for (const wire_view output : fields.outputs) {
       const std::string_view name = output.text(value_field::name);
       const error_context where([&] { return message("output '", name, "'"); });
       const value_type declared = types_.type_of(output);
       annotate(scope.add_result(name, names[name], declared), value_note{std::string(output.bytes())});
       if (const out_port source = names.own(name)) vouch_for_element(source, declared);
     }
-    note.name = proto.text(field::name);
-    note.rest = proto.without({field::name, field::node, field::input, field::output, field::value_info,
-                               field::initializer, field::sparse_initializer});
+    note.name = fields.name;
+    note.rest = std::move(fields.rest);
     annotate(scope, std::move(note));
   }
 
-  void read_inputs_and_initializers(wire_view proto, body scope, name_scope& names) {
-    const std::vector<std::string_view> initializers = proto.texts(graph_field::initializer);
-    names.expect(initializers.size());
-    std::unordered_map<std::string_view, wire_view> listed_constants;
+  void read_inputs_and_initializers(const graph_fields& fields, body scope, name_scope& names) {
+    names.expect(fields.initializers.size());
+    std::map<std::string, wire_view, std::less<>> listed_constants;
     if (model_.ir_version < ir_with_constants) {
-      for (const wire_view entry : initializers) listed_constants[entry.text(tensor_field::name)];
+      for (const wire_view entry : fields.initializers) {
+        listed_constants.try_emplace(std::string(entry.text(tensor_field::name)));
+        passed_(bytes_of(entry.bytes()));
+      }
     }
-    for (const wire_view input : proto.texts(graph_field::input)) {
+    for (const wire_view input : fields.inputs) {
       const std::string_view name = input.text(value_field::name);
       const error_context where([&] { return message("input '", name, "'"); });
-      if (listed_constants.contains(name)) {
-        listed_constants[name] = input;
+      if (const auto listed = listed_constants.find(name); listed != listed_constants.end()) {
+        listed->second = input;
         continue;
       }
       const out_port value = scope.add_parameter(name, types_.type_of(input));
@@ -171,20 +199,21 @@ class model_reader {
                         !input[builtin_ops::parameter::default_value];
       return open ? input : node();
     };
-    for (const wire_view entry : initializers) {
+    for (const wire_view entry : fields.initializers) {
       const std::string_view name = entry.text(tensor_field::name);
       const error_context where([&] { return message("initializer '", name, "'"); });
       if (const node input = input_without_default(name)) {
         input.set(read_initializer(builtin_ops::parameter::default_value.name, entry, weights_));
-        continue;
+      } else {
+        const node made =
+            add_constant(scope, read_initializer(builtin_ops::constant::value.name, entry, weights_));
+        names.define(name, made.out());
+        if (const auto listed = listed_constants.find(name); listed != listed_constants.end())
+          annotate(made, value_note{std::string(listed->second.bytes())});
       }
-      const node made =
-          add_constant(scope, read_initializer(builtin_ops::constant::value.name, entry, weights_));
-      names.define(name, made.out());
-      if (listed_constants.contains(name))
-        annotate(made, value_note{std::string(listed_constants[name].bytes())});
+      passed_(bytes_of(entry.bytes()));
     }
-    for (const wire_view entry : proto.texts(graph_field::sparse_initializer)) {
+    for (const wire_view entry : fields.sparse_initializers) {
       const std::string_view name = entry.child(sparse_field::values).text(tensor_field::name);
       const error_context where([&] { return message("sparse initializer '", name, "'"); });
       node holder = input_without_default(name);
@@ -248,6 +277,7 @@ class model_reader {
                                       : names.define(fields.outputs[index], made.out(index));
       }
       if (is_operation(made)) operations.emplace_back(made, std::move(fields));
+      passed_(bytes_of(proto.bytes()));
     }
     for (const auto& operation : operations) {
       const auto& [made, fields] = operation;
@@ -322,6 +352,7 @@ class model_reader {
   }
 
   tensor_reader weights_;
+  passed_bytes passed_;
   value_codec types_;
   std::unordered_map<std::string_view, std::optional<attribute>> small_constants_;
   model_note model_;
