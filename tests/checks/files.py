@@ -301,8 +301,8 @@ class Files(unittest.TestCase):
                 else onnx.GraphProto(initializer=tensors)
             )
             self.put(name, model)
-        layer = 'layer {{ name: "{0}" type: "InnerProduct" bottom: "x" top: "{0}" inner_product_param {{ {1} }} }}'
-        layers = "\n".join(layer.format(name, "num_output: 1 bias_term: false") for name in weights)
+        rest = 'type: "InnerProduct" bottom: "x" inner_product_param { num_output: 1 bias_term: false }'
+        layers = "\n".join(f'layer {{ name: "{name}" top: "{name}" {rest} }}' for name in weights)
         self.put("wide.prototxt", 'input: "x" input_shape { dim: 1 dim: 524288 }\n' + layers)
         self.put(
             "wide.caffemodel", encode_caffemodel({name: [values] for name, values in weights.items()}, Form())
