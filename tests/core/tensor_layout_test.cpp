@@ -9,7 +9,7 @@
 namespace regraft::test {
 namespace {
 
-tensor counting(const ints& extents, element_type element = element_type::i32) {
+tensor numbered(const ints& extents, element_type element = element_type::i32) {
   ints values(static_cast<std::size_t>(checked_product(extents).value_or(0)));
   std::iota(values.begin(), values.end(), 0);
   return make_tensor(element, extents, values);
@@ -18,7 +18,7 @@ tensor counting(const ints& extents, element_type element = element_type::i32) {
 TEST_CASE("a transpose moves every element to its place") {
   const element_type element =
       GENERATE(element_type::u8, element_type::i16, element_type::i32, element_type::f64);
-  const tensor source = counting({35, 3, 1, 34}, element);
+  const tensor source = numbered({35, 3, 1, 34}, element);
   const ints before = to_vector<std::int64_t>(source);
   const ints strides = row_major_strides(source.extents());
   ints permutation{0, 1, 2, 3};
@@ -39,16 +39,16 @@ TEST_CASE("a transpose moves every element to its place") {
 }
 
 TEST_CASE("a read that moves nothing shares the bytes") {
-  const tensor source = counting({4, 1, 3});
+  const tensor source = numbered({4, 1, 3});
   CHECK(transposed(source, {1, 0, 2}).storage() == source.storage());
   CHECK(broadcast_to(source, {1, 4, 1, 3}).storage() == source.storage());
 }
 
 TEST_CASE("strides may be negative or 0, and tensors empty") {
-  CHECK(to_vector<std::int64_t>(strided_read(counting({2, 3}), {2, 2}, {-3, -2}, 5)) == ints{5, 3, 2, 0});
-  CHECK(to_vector<std::int64_t>(broadcast_to(counting({2, 1}), {2, 2, 2})) == ints{0, 0, 1, 1, 0, 0, 1, 1});
-  CHECK(broadcast_to(counting({1, 3}), {0, 3}).extents() == ints{0, 3});
-  CHECK(to_vector<std::int64_t>(concatenated(std::array{counting({2, 1}), counting({2, 0}), counting({2, 2})},
+  CHECK(to_vector<std::int64_t>(strided_read(numbered({2, 3}), {2, 2}, {-3, -2}, 5)) == ints{5, 3, 2, 0});
+  CHECK(to_vector<std::int64_t>(broadcast_to(numbered({2, 1}), {2, 2, 2})) == ints{0, 0, 1, 1, 0, 0, 1, 1});
+  CHECK(broadcast_to(numbered({1, 3}), {0, 3}).extents() == ints{0, 3});
+  CHECK(to_vector<std::int64_t>(concatenated(std::array{numbered({2, 1}), numbered({2, 0}), numbered({2, 2})},
                                              1)) == ints{0, 0, 1, 1, 2, 3});
 }
 
@@ -64,11 +64,11 @@ TEST_CASE("elements narrower than a byte move one by one") {
 }
 
 TEST_CASE("an impossible rearrangement is an error") {
-  const tensor source = counting({2, 3});
+  const tensor source = numbered({2, 3});
   CHECK_THAT(error_of([&] { return strided_read(source, {3}, {3}); }), mentions("cannot read [3]"));
   CHECK_THAT(error_of([&] { return transposed(source, {1, 1}); }), mentions("no permutation"));
   CHECK_THAT(error_of([&] { return broadcast_to(source, {2, 1}); }), mentions("cannot broadcast"));
-  CHECK_THAT(error_of([&] { return concatenated(std::array{source, counting({2, 2})}, 0); }),
+  CHECK_THAT(error_of([&] { return concatenated(std::array{source, numbered({2, 2})}, 0); }),
              mentions("cannot concatenate"));
 }
 

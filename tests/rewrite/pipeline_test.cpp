@@ -45,7 +45,7 @@ graph chain() {
 }
 
 template <class Infos>
-std::string names(const Infos& infos) {
+std::string names_in(const Infos& infos) {
   std::string text;
   for (const pass_info& info : infos) text += message(text.empty() ? "" : " ", info.name);
   return text;
@@ -80,11 +80,11 @@ struct against_phase : idle {
 TEST_CASE("passes are sorted by phase and constraint, and otherwise keep their order") {
   using sorted = pipeline<late, a, relu_to_neg, b, c, early>;
   static_assert(sorted::passes().front().name == "early");
-  CHECK(names(sorted::passes()) == "early c b a relu_to_neg late");
-  CHECK(names(sorted::without<b>::passes()) == "early a relu_to_neg c late");
+  CHECK(names_in(sorted::passes()) == "early c b a relu_to_neg late");
+  CHECK(names_in(sorted::without<b>::passes()) == "early a relu_to_neg c late");
 
   const any_pipeline erased = pipeline<late, a, relu_to_neg>{};
-  CHECK(names(erased.with<b>().with(pipeline<c, early>{}).passes()) == names(sorted::passes()));
+  CHECK(names_in(erased.with<b>().with(pipeline<c, early>{}).passes()) == names_in(sorted::passes()));
   CHECK_THAT(error_of([&] { static_cast<void>(erased.with<b>().with<closes_cycle>()); }),
              mentions("cycle: [a, b, closes_cycle]"));
   CHECK_THAT(error_of([&] { static_cast<void>(erased.with<against_phase>()); }),

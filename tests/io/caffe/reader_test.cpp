@@ -31,7 +31,7 @@ wire_message shaped(const ints& extents) {
   return wire_message().child(7, sizes);
 }
 
-wire_message blob(const ints& extents, const floats& values) {
+wire_message stored_blob(const ints& extents, const floats& values) {
   return shaped(extents).contents(5, make_tensor(values));
 }
 
@@ -163,7 +163,7 @@ TEST_CASE("blobs are read in each encoding") {
   };
   const wire_message legacy = wire_message().integer(1, 1).integer(2, 1).integer(3, 1).integer(4, 2);
   const std::vector<wire_message> encodings{
-      blob({1, 2}, pair),
+      stored_blob({1, 2}, pair),
       wire_message(legacy).contents(5, make_tensor(pair)),
       shaped({1, 2}).real(5, 1.5F).real(6, 9).real(5, -2),
       shaped({1, 2}).contents(8, make_tensor(element_type::f64, {2}, pair)),
@@ -172,38 +172,39 @@ TEST_CASE("blobs are read in each encoding") {
       raw(2, element_type::f16)};
   for (const wire_message& weights : encodings) {
     for (const bool v1 : {false, true})
-      CHECK(weights_of(product, stored("it", {weights, blob({1}, {3})}, v1)) == floats{1.5F, -2, 3});
+      CHECK(weights_of(product, stored("it", {weights, stored_blob({1}, {3})}, v1)) == floats{1.5F, -2, 3});
   }
 }
 
 TEST_CASE("blobs are found by the layer's name among those of the training net") {
-  const std::string others = stored("data", {}) + stored("loss", {blob({5}, {1})});
-  CHECK(weights_of(product, others + stored("it", {blob({1, 2}, {1, 2}), blob({1}, {3})}) + others) ==
-        floats{1, 2, 3});
+  const std::string others = stored("data", {}) + stored("loss", {stored_blob({5}, {1})});
+  CHECK(weights_of(product, others + stored("it", {stored_blob({1, 2}, {1, 2}), stored_blob({1}, {3})}) +
+                                others) == floats{1, 2, 3});
 }
 
 TEST_CASE("layers share the blobs whose params have one name") {
   const std::string twins = small_image + caffe_layer("Scale", "param { name: 'w' }") +
                             "layer { name: 'twin' type: 'Scale' bottom: 'y' top: 'z' param { name: 'w' } }";
-  CHECK(weights_of(twins, stored("it", {blob({2}, {1, 2})})) == floats{1, 2});
-  CHECK(weights_of(twins, stored("twin", {blob({2}, {3, 4})})) == floats{3, 4});
-  CHECK_THAT(refusal(twins, stored("it", {blob({2}, {1, 2})}) + stored("twin", {blob({1}, {1})})),
-             mentions("share the name 'w' differ in size"));
+  CHECK(weights_of(twins, stored("it", {stored_blob({2}, {1, 2})})) == floats{1, 2});
+  CHECK(weights_of(twins, stored("twin", {stored_blob({2}, {3, 4})})) == floats{3, 4});
+  CHECK_THAT(
+      refusal(twins, stored("it", {stored_blob({2}, {1, 2})}) + stored("twin", {stored_blob({1}, {1})})),
+      mentions("share the name 'w' differ in size"));
 }
 
 TEST_CASE("a missing blob, or one of the wrong size, names its layer") {
-  const wire_message bias = blob({1}, {3});
+  const wire_message bias = stored_blob({1}, {3});
   CHECK_THAT(refusal(product, stored("other", {bias})), mentions("'it'") && mentions("hold 0 blobs"));
-  CHECK_THAT(refusal(product, stored("it", {blob({1, 2}, {1, 2})})),
+  CHECK_THAT(refusal(product, stored("it", {stored_blob({1, 2}, {1, 2})})),
              mentions("'it'") && mentions("for this layer, which takes 2"));
-  CHECK_THAT(refusal(product, stored("it", {blob({2, 1}, {1, 2}), bias})),
+  CHECK_THAT(refusal(product, stored("it", {stored_blob({2, 1}, {1, 2}), bias})),
              mentions("'it'") && mentions("blob 0 has the shape [2, 1], but must be [1, 2]"));
-  CHECK(refusal(product, stored("it", {blob({1, 2}, {1, 2, 3}), bias})) ==
+  CHECK(refusal(product, stored("it", {stored_blob({1, 2}, {1, 2, 3}), bias})) ==
         "layer 'it': a blob of the shape [1, 2] holds 3 values");
 }
 
 TEST_CASE("a file that is no caffemodel is refused") {
-  const std::string whole = stored("it", {blob({1, 2}, {1, 2}), blob({1}, {3})});
+  const std::string whole = stored("it", {stored_blob({1, 2}, {1, 2}), stored_blob({1}, {3})});
   CHECK_THAT(refusal(product, product), mentions("is text") && mentions("holds no weights"));
   CHECK_THAT(refusal(product, "\x89HDF\r\n\x1a\n"), mentions("HDF5"));
   CHECK_THAT(refusal(product, "\x0a\x03net"), mentions("holds no layers"));

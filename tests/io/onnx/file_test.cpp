@@ -14,7 +14,7 @@ namespace regraft::test {
 namespace {
 
 namespace fs = std::filesystem;
-using names = std::set<std::string>;
+using file_names = std::set<std::string>;
 
 struct onnx_files : scratch_folder {
   [[nodiscard]] graph read(const fs::path& name) const { return read_onnx(root / name, stock_dialect()); }
@@ -102,7 +102,7 @@ TEST_CASE_METHOD(onnx_files, "a source with external data gives an output with i
   write_onnx(returning(filled(1)), root / "a.onnx", {.external_data = true, .progress = progress});
   CHECK(reported == fs::file_size(root / "a.onnx") + 400'000);
   write_onnx(read("a.onnx"), root / "b.onnx");
-  CHECK(listing() == names{"a.onnx", "a.onnx.data", "b.onnx", "b.onnx.data"});
+  CHECK(listing() == file_names{"a.onnx", "a.onnx.data", "b.onnx", "b.onnx.data"});
   fs::remove(root / "a.onnx.data");
   CHECK(weights_in("b.onnx") == filled(1));
 }
@@ -110,7 +110,7 @@ TEST_CASE_METHOD(onnx_files, "a source with external data gives an output with i
 TEST_CASE_METHOD(onnx_files, "a model may be written over its own source") {
   const bool external = GENERATE(false, true);
   write_onnx(returning(filled(1)), root / "a.onnx", {.external_data = external});
-  const names before = listing();
+  const file_names before = listing();
   const graph whole = read("a.onnx");
   const out_port old = whole.main().results().front().operand(0);
   whole.main().results().front().set_operand(0, whole.main().add_constant(filled(2)));
@@ -135,7 +135,7 @@ TEST_CASE_METHOD(onnx_files, "a source that was renamed keeps its data file") {
 TEST_CASE_METHOD(onnx_files, "a write that fails leaves the earlier output and nothing else") {
   const bool external = GENERATE(false, true);
   write_onnx(returning(filled(1)), root / "a.onnx", {.external_data = external});
-  const names before = listing();
+  const file_names before = listing();
   const graph broken =
       returning(tensor::deferred(element_type::u8, {5000}, [](const byte_sink&) { fail("halfway"); }));
   CHECK_THAT(error_of([&] { write_onnx(broken, root / "a.onnx", {.external_data = external}); }),
@@ -155,7 +155,7 @@ TEST_CASE_METHOD(onnx_files, "weights beyond 4 GB are borrowed, and never put in
   CHECK(weights.bytes().size() == 5'000'000'000);
   CHECK_THAT(error_of([&] { to_onnx_bytes(returning(weights)); }), mentions("limit of 2 GB"));
 
-  names drafts;
+  file_names drafts;
   const auto stop_at_the_weights = [&](std::uint64_t done, std::uint64_t /*total*/) {
     drafts = listing();
     if (done > 1000) fail("enough");
