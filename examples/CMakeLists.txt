@@ -28,5 +28,8 @@ add_executable(custom_layer custom_layer/main.cpp)
 target_link_libraries(custom_layer PRIVATE regraft_stock)
 
 add_subdirectory(host)
+# These two work on a handful of nodes, so optimizing them would only lengthen the build.
+target_compile_options(custom_layer PRIVATE -O0)
+target_compile_options(host_optimizer PRIVATE -O0)
 target_compile_options(host PRIVATE ${regraft_warnings})
 target_compile_options(host_optimizer PRIVATE ${regraft_warnings})

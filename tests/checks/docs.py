@@ -4,9 +4,11 @@
 The README's first cpp block is a program, and must shrink the shipped model. The tutorial's blocks start with
 a comment that names their file; they are built against an installed regraft, and its tests must pass. On any
 other page the cpp blocks, joined, must compile. The list of passes must be the command's own.
+CXX names the compiler.
 """
 
 import argparse
+import os
 import re
 import subprocess
 import sys
@@ -15,7 +17,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 MODEL = ROOT / "examples/models/tiny_vit.onnx"
-COMPILE = ["g++", "-std=c++20", "-Wall", "-Wextra", "-Werror", f"-I{ROOT}/include"]
+COMPILE = [os.environ.get("CXX", "g++"), "-std=c++20", "-Wall", "-Wextra", "-Werror", f"-I{ROOT}/include"]
+if "clang" in COMPILE[0]:
+    COMPILE += ["-fno-relaxed-template-template-args", "-Wno-deprecated"]  # as in .cmake/dependencies.cmake
 
 
 def run(*command: str | Path) -> str:
