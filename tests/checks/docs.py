@@ -78,7 +78,7 @@ def check_pages(scratch: Path, tool: Path) -> None:
         if page.name != "tutorial.md" and blocks(page):
             source = scratch / f"{page.stem}.cpp"
             source.write_text("\n".join(blocks(page)), encoding="utf-8")
-            run(*COMPILE, "-fsyntax-only", "-Wno-unused", source)  # fragments show more than they use
+            run(*COMPILE, "-fsyntax-only", "-Wno-unused-const-variable", source)  # patterns are only shown
     listed = {line.split()[1] for line in run(tool, "--list-passes").splitlines()}
     page_text = (ROOT / "docs/passes.md").read_text(encoding="utf-8")
     described = set(re.findall(r"^\| `(\w+)`", page_text, re.MULTILINE))
