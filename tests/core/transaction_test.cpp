@@ -149,10 +149,7 @@ TEST_CASE_METHOD(grown_chain, "sizes that every run makes equal are equal everyw
   CHECK(to_string(other.shape()) == "[n + 2]");
 }
 
-TEST_CASE_METHOD(grown_chain, "only a leading symbol that all inputs share is taken to be positive") {
-  infer_shapes(whole);
-  CHECK(provably_positive(x.shape()[0]));
-  toy::vector_input(main, "other", dim::symbol("m"));
+TEST_CASE_METHOD(grown_chain, "the batch may be empty") {
   infer_shapes(whole);
   CHECK_FALSE(provably_positive(x.shape()[0]));
 }

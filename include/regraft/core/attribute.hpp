@@ -42,30 +42,6 @@ struct attribute {
 template <class T>
 concept attribute_type = requires(attribute_value value, T held) { value.template emplace<T>(held); };
 
-namespace detail {
-
-/// Whether two values provably mean the same. Floats are compared bit for bit.
-template <std::same_as<attribute_value> Value>
-bool same_value(const Value& a, const Value& b) {
-  const auto bits = [](float number) { return std::bit_cast<std::uint32_t>(number); };
-  return a.index() == b.index() && std::visit(
-                                       [&]<class T>(const T& left) {
-                                         const T& right = *std::get_if<T>(&b);
-                                         if constexpr (std::same_as<T, float>) {
-                                           return bits(left) == bits(right);
-                                         } else if constexpr (std::same_as<T, floats>) {
-                                           return std::ranges::equal(left, right, {}, bits, bits);
-                                         } else if constexpr (std::equality_comparable<T>) {
-                                           return left == right;
-                                         } else {
-                                           return false;
-                                         }
-                                       },
-                                       a);
-}
-
-}  // namespace detail
-
 std::string to_string(const std::same_as<attribute> auto& setting) {
   return std::visit(
       [&]<class T>(const T& value) {

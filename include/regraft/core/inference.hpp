@@ -66,6 +66,11 @@ class inference {
                                                                                                           : a;
   }
 
+  /// States that the node fails if the size is 0.
+  void require_nonzero(const dim& size) {
+    if (size.is_known() && !size.is_constant() && detail::range_of(size).least <= 0) nonzero_.push_back(size);
+  }
+
   /// Infers a nested body of the subject from the facts of its parameters, and returns those of its
   /// results. The body keeps the facts of the last call, which therefore must hold each time it runs.
   /// Sizes that only mean something inside come back unknown.
@@ -84,6 +89,7 @@ class inference {
   facts discarded_;
   std::optional<std::string> contradiction_;
   std::vector<std::pair<dim, dim>> equalities_;
+  dims nonzero_;
   std::vector<body> inferred_bodies_;
   detail::inference_engine* engine_ = nullptr;
   std::vector<facts> (*infer_nested_)(detail::inference_engine&, body, std::span<const facts>) = nullptr;

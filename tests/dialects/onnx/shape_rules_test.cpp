@@ -16,9 +16,9 @@ struct shape_example {
   int opset = 18;
 };
 
-/// The nodes may use these constants. The input `unused` keeps any symbol from being the batch size.
+/// The nodes may use these constants.
 graph model_of(const shape_example& given) {
-  return parse(message("g (float[1] unused, ", given.inputs, R"() => (y) <
+  return parse(message("g (", given.inputs, R"() => (y) <
       int64[1] c0 = {0}, int64[1] c1 = {1}, int64[1] c2 = {2}, int64[1] c3 = {3}, int64[1] m1 = {-1},
       int64[1] m2 = {-2}, int64[1] top = {9223372036854775807}, int64[1] bottom = {-9223372036854775807},
       int64[0] none = {}, int64 zero = {0}, int64 one = {1}, int64 two = {2}, bool yes = {1},

@@ -23,7 +23,7 @@ TEST_CASE("fix_reshape_targets copies sizes, and solves for one more only where 
       <int64[2] h = {2, 3}> {
         s = Shape<end=2>(x)  t = Concat<axis=0>(s, h)  y = Reshape(x, t) })") == "Reshape");
   CHECK(simplify(passes, R"(
-      g (float[M,N,6] x, float[1] unbatched) => (float[] y)
+      g (float[M,N,6] x) => (float[] y)
       <int64[1] h = {3}, int64[1] k = {2}> {
         m = Shape<end=1>(x)  n = Shape<start=1, end=2>(x)  p = Mul(n, k)  t = Concat<axis=0>(m, p, h)
         y = Reshape<allowzero=1>(x, t) })") == "Shape Shape Mul Concat Reshape");
@@ -31,7 +31,7 @@ TEST_CASE("fix_reshape_targets copies sizes, and solves for one more only where 
       g (float[N,M,6] x) => (float[] y)
       <int64[1] h = {3}, int64[1] k = {2}> {
         n = Shape<end=1>(x)  m = Shape<start=1, end=2>(x)  p = Mul(m, k)  t = Concat<axis=0>(n, p, h)
-        y = Reshape<allowzero=1>(x, t) })") == "Reshape");
+        y = Reshape(x, t) })") == "Shape Shape Mul Concat Reshape");
 }
 
 TEST_CASE("fix_expand_targets needs no size that the input has") {

@@ -31,8 +31,8 @@ graph with_weights(std::string_view text, int opset) {
 
 void run_and_compare(graph& whole, const run_options& options, bool compare) {
   std::vector<std::pair<tensors, tensors>> trials;
-  for (const input_recipe& recipe :
-       {input_recipe{1, {{"N", 3}}, 2}, input_recipe{2, {{"N", 1}}, 1}, input_recipe{3, {{"N", 2}}, 0}}) {
+  for (const input_recipe& recipe : {input_recipe{1, {{"N", 3}}, 2}, input_recipe{2, {{"N", 1}}, 1},
+                                     input_recipe{3, {{"N", 2}}, 0}, input_recipe{4, {{"N", 0}}, 2}}) {
     const tensors inputs = make_inputs(whole, recipe);
     const tensors outputs = interpreter().run(whole.main(), inputs);
     if (std::ranges::find(outputs, tensor()) == outputs.end()) trials.emplace_back(inputs, outputs);

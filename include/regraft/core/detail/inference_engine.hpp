@@ -47,21 +47,30 @@ inline facts seen_from_outside(const facts& known, int depth) {
 /// Models use one symbol for the differing sizes of a sequence's tensors, and an optional may hold none.
 inline bool has_one_shape(const value_type& declared) { return declared.kind <= value_kind::tensor; }
 
-/// What inference takes for granted about the sizes of the inputs.
+/// What some symbols stand for, in the form that `substitute` takes.
+struct symbol_table : std::map<std::string, dim, std::less<>> {
+  std::optional<dim> operator()(std::string_view name) const {
+    const auto found = find(name);
+    return found != end() ? std::optional(found->second) : std::nullopt;
+  }
+};
+
+/// What inference has found out about the sizes of the inputs.
 struct assumptions {
-  /// The leading symbol that all inputs share, which is taken to be at least 1; empty if there is none.
-  std::string batch_symbol{};
   /// Input symbols that every successful run makes equal to an expression over other input symbols.
-  std::map<std::string, dim, std::less<>> learned{};
+  symbol_table learned{};
+  /// Input symbols that are 0 in no successful run, each with its narrower bounds.
+  symbol_table positive{};
 };
 
 class inference_engine {
  public:
-  /// An equality that holds on every run in which `subject` does.
+  /// What holds on every run in which `subject` succeeds: the sizes are equal or, without `right`, `left` is
+  /// not 0.
   struct requirement {
     node subject;
     dim left;
-    dim right;
+    std::optional<dim> right{};
   };
 
   using changed_outputs = std::vector<const output_record*>;
@@ -94,6 +103,7 @@ class inference_engine {
     if (record.scope->depth > 0) return std::nullopt;
     for (auto& [left, right] : context.equalities_)
       requirements_.push_back({subject, std::move(left), std::move(right)});
+    for (dim& size : context.nonzero_) requirements_.push_back({subject, std::move(size)});
     return context.contradicted() ? std::optional(explained(context)) : std::nullopt;
   }
 
@@ -158,8 +168,7 @@ class inference_engine {
     output.producer().record().owner->recent_shapes.share(found.shape);
     facts& stored = output.record().known;
     const bool changed = !identical(stored, found);
-    stored =
-        std::move(found);  // Even if identical: a declared symbol lacks the bound that inference gives it.
+    stored = std::move(found);  // Even if identical, since a symbol's bounds may have changed.
     return changed;
   }
 
@@ -190,16 +199,11 @@ class inference_engine {
   }
 
   [[nodiscard]] facts input_facts(node parameter) const {
-    const auto bounded = [&](std::string_view name) {
-      return name == assumed_->batch_symbol ? std::optional(dim::symbol(name, 1)) : std::nullopt;
-    };
-    const auto learned = [&](std::string_view name) {
-      const auto found = assumed_->learned.find(name);
-      return found != assumed_->learned.end() ? std::optional(found->second) : bounded(name);
-    };
     const value_type& declared = parameter[builtin_ops::parameter::type];
     return with_dims_changed(declared, [&](const dim& size) {
-      return has_one_shape(declared) || size.is_constant() ? substitute(size, learned) : dim();
+      return has_one_shape(declared) || size.is_constant()
+                 ? substitute(substitute(size, assumed_->learned), assumed_->positive)
+                 : dim();
     });
   }
 

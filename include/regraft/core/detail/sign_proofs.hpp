@@ -39,7 +39,8 @@ inline std::optional<std::int64_t> sampled(const atom& factor, unsigned probe) {
     for (const char letter : factor.name)
       scattered = (scattered + static_cast<unsigned char>(letter)) * 389 % 997;
     const std::size_t above = probe == 0 ? 0 : (probe == 1 ? scattered : 997 - scattered);
-    return checked_add(factor.range.least, static_cast<std::int64_t>(above));
+    const auto value = checked_add(factor.range.least, static_cast<std::int64_t>(above));
+    return value ? std::min(value, std::optional(factor.range.most)) : value;
   }
   const auto a = sampled(factor.left, probe);
   const auto b = sampled(factor.right, probe);

@@ -11,18 +11,6 @@
 
 namespace regraft::detail {
 
-inline std::string shared_leading_symbol(body main) {
-  std::optional<std::string_view> shared;
-  for (const node input : main.parameters()) {
-    if (input[builtin_ops::parameter::default_value]) continue;
-    const value_type& declared = input[builtin_ops::parameter::type];
-    const auto leading = declared.shape[0].symbol_name();
-    if (!leading || !has_one_shape(declared) || (shared && shared != leading)) return {};
-    shared = leading;
-  }
-  return std::string(shared.value_or(""));
-}
-
 /// The nodes of `order` that every run executes, since a result depends on them.
 inline std::unordered_set<node> certain_to_run(const std::vector<node>& order) {
   std::unordered_set<node> needed(order.size());
@@ -49,20 +37,32 @@ inline bool learn(assumptions& assumed, const dim& symbol, const dim& value) {
   return true;
 }
 
+/// Records that the input symbols which divide `size` are not 0.
+inline bool learn_nonzero(assumptions& assumed, const dim& size) {
+  bool learned_any = false;
+  const polynomial terms = terms_of(size);
+  for (const atom_ptr& factor : terms.empty() ? std::vector<atom_ptr>() : terms.front().factors) {
+    if (factor->kind != atom_kind::symbol || factor->range.least != 0 || factor->range.most < 1 ||
+        !exact_div(size, dim_of(factor)).is_known())
+      continue;
+    const dim narrower = dim_of(atom{.name = factor->name, .range = {1, factor->range.most}});
+    learned_any = assumed.positive.emplace(factor->name, narrower).second || learned_any;
+  }
+  return learned_any;
+}
+
 inline bool learn_all(assumptions& assumed, const std::vector<node>& order,
                       const std::vector<inference_engine::requirement>& requirements) {
   if (requirements.empty()) return false;
   const std::unordered_set<node> needed = certain_to_run(order);
-  const auto lookup = [&](std::string_view name) {
-    const auto found = assumed.learned.find(name);
-    return found != assumed.learned.end() ? std::optional(found->second) : std::nullopt;
-  };
   bool learned_any = false;
   for (const auto& [subject, first, second] : requirements) {
     if (!needed.contains(subject)) continue;
-    const dim left = substitute(first, lookup);
-    const dim right = substitute(second, lookup);
-    learned_any = learn(assumed, right, left) || learn(assumed, left, right) || learned_any;
+    const dim left = substitute(first, assumed.learned);
+    const dim right = substitute(second.value_or(dim()), assumed.learned);
+    const bool is_news =
+        second ? learn(assumed, right, left) || learn(assumed, left, right) : learn_nonzero(assumed, left);
+    learned_any = learned_any || is_news;
   }
   return learned_any;
 }
@@ -72,7 +72,7 @@ inline void infer_whole(graph_state& state, assumptions& assumed) {
   const body main(state.main);
   const std::vector<node> order = main.nodes();
   state.facts_current = false;
-  assumed = {.batch_symbol = shared_leading_symbol(main)};
+  assumed = {};
   for (int round = 1;; ++round) {
     inference_engine engine(state, assumed);
     for (const node member : order) {

@@ -49,6 +49,8 @@ struct pass<passes::fuse_batch_norm> : rounding_simplification {
     if (const out_port shifted = detail::shifted_value(rw, scaled, per_channel(offsets)))
       return rw.replace(norm, shifted);
     if (!is_computable(x.element())) return refuse("the type of its input is unknown");
+    if (!detail::stays_in_range(x.element(), per_channel(factors)))
+      return refuse("the scaled input may overflow before the offset is added");
     const tensor offset =
         detail::combined(make_scalar(x.element(), 0), detail::combination::sum, per_channel(offsets));
     return offset ? rw.replace(norm, rw.make<onnx_ops::add>(scaled, offset))

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "regraft/dialects/onnx/detail/semantics/reshape.hpp"
 #include "regraft/passes/detail/reshaping.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
@@ -30,17 +31,10 @@ struct pass<passes::fuse_reshapes_sequence> : simplification {
     if (!outer.is<onnx_ops::reshape>() || !outer.operand(1)) return false;
     if (outer[onnx_ops::reshape::allowzero] != 0) return true;
     const auto target = outer.operand(1).known().elements();
-    if (!target) return false;
-    // A computed size can come to 0 only where the intermediate is empty, and never beside a -1.
-    const bool solves_one = std::ranges::find(*target, dim(-1)) != target->end();
-    for (std::size_t axis = 0; axis < target->size(); ++axis) {
-      const dim& size = (*target)[axis];
-      const dim& copied = outer.operand(0).shape()[axis];
-      if (!size.is_known() || size == 0) return false;
-      const bool may_copy = !solves_one && !provably_different(size, 0) && !provably_positive(copied);
-      if (may_copy && copied != source[axis]) return false;
-    }
-    return true;
+    // A literal 0 is respelled even where it would copy the same size, since a plainer op may then do.
+    const auto is_size = [](const dim& size) { return size.is_known() && size != 0; };
+    return target && std::ranges::all_of(*target, is_size) &&
+           detail::onnx_semantics::reshapes_alike(outer.operand(0).shape(), source, *target);
   }
 };
 

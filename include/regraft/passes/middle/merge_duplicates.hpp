@@ -5,8 +5,10 @@
 #pragma once
 
 #include <algorithm>
+#include <unordered_map>
 #include <vector>
 
+#include "regraft/core/equality.hpp"
 #include "regraft/passes/middle/detail/earlier_values.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
@@ -22,8 +24,13 @@ struct pass<passes::merge_duplicates> : simplification {
 
   static void run(body scope, rewriter& rw) {
     if (scope.parent()) return;  // The walk from its root has been here.
+    std::unordered_map<std::size_t, std::size_t> count_by_head;
+    for_each_node(scope, [&](node member) {
+      if (is_large_constant(member) && is_comparable(member)) ++count_by_head[hash_of_head(member)];
+    });
     table().walk(scope, [&](node member, table& earlier) {
       if (!is_pure(member) || member.has_bodies() || !is_comparable(member)) return;
+      if (is_large_constant(member) && count_by_head[hash_of_head(member)] < 2) return;
       const node twin =
           earlier.find_or_record(hash(member), member, [&](node other) { return same(member, other); });
       if (twin) rw.attempt(member, [&] { return rw.replace(member, twin); });
@@ -35,6 +42,10 @@ struct pass<passes::merge_duplicates> : simplification {
   static bool is_comparable(node member) {
     if (member.has(trait::unfoldable) || member.has(trait::identity_like)) return false;
     if (member.is<builtin_ops::constant>()) return member.out().value().storage()->is_at_hand();
+    const auto equals_itself = [](const attribute& setting) {
+      return same_value(setting.value, setting.value);
+    };
+    if (!std::ranges::all_of(member.attributes(), equals_itself)) return false;
     for (std::size_t index = 0; index < member.output_count(); ++index) {
       const out_port output = member.out(index);
       if (output.known().kind > value_kind::tensor && output.is_result()) return false;
@@ -42,24 +53,29 @@ struct pass<passes::merge_duplicates> : simplification {
     return true;
   }
 
+  static constexpr std::size_t head_size = 256;
+
+  static bool is_large_constant(node member) {
+    return member.is<builtin_ops::constant>() && member.out().value().byte_size() > head_size;
+  }
+
+  static std::size_t hash_of_head(node weight) { return hash_of(weight.out().value(), head_size); }
+
+  /// Operands that may be swapped, and attributes, are summed, so that their order does not count.
   static std::size_t hash(node member) {
-    std::size_t state = member.record().kind->index;
-    for (std::size_t index = 0; index < member.input_count(); ++index) {
-      state = (state * (member.has(trait::commutative) ? 1 : 0x100000001b3)) +
-              (std::hash<out_port>()(member.operand(index)) * 0x9e3779b97f4a7c15);
-    }
-    if (!member.is<builtin_ops::constant>()) return state;
-    const tensor& value = member.out().value();
-    const byte_span head = value.bytes().first(std::min<std::size_t>(value.byte_size(), 256));
-    state = std::hash<std::string_view>()({reinterpret_cast<const char*>(head.data()), head.size()});
-    value.storage()->release();
-    return state + value.byte_size();
+    std::size_t state = hash_step(member.op().hash(), member.output_count());
+    const bool is_ordered = !may_swap_operands(member);
+    for (std::size_t index = 0; index < member.input_count(); ++index)
+      state += hash_step(std::hash<out_port>()(member.operand(index)), is_ordered ? index : 0);
+    for (const attribute& setting : member.attributes())
+      state += hash_step(std::hash<std::string>()(setting.name), hash_of(setting.value));
+    return state;
   }
 
   static bool same(node a, node b) {
     const auto same_setting = [&](const attribute& setting) {
       const attribute* other = b.find(setting.name);
-      return other != nullptr && detail::same_value(setting.value, other->value);
+      return other != nullptr && same_value(setting.value, other->value);
     };
     if (a.op() != b.op() || a.output_count() != b.output_count()) return false;
     for (std::size_t index = 0; index < a.output_count(); ++index) {
@@ -70,11 +86,14 @@ struct pass<passes::merge_duplicates> : simplification {
   }
 
   /// Min and Max of a NaN, or of 0 and -0, may depend on the order.
+  static bool may_swap_operands(node member) {
+    return member.has(trait::commutative) && member.input_count() == 2 && member.op().name != "Min" &&
+           member.op().name != "Max";
+  }
+
   static bool same_operands(node a, node b) {
-    const bool may_swap =
-        a.has(trait::commutative) && a.input_count() == 2 && a.op().name != "Min" && a.op().name != "Max";
     return a.operands() == b.operands() ||
-           (may_swap && b.operands() == std::vector{a.operand(1), a.operand(0)});
+           (may_swap_operands(a) && b.operands() == std::vector{a.operand(1), a.operand(0)});
   }
 };
 

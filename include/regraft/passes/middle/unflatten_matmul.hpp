@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "regraft/passes/detail/reshaping.hpp"
-#include "regraft/passes/middle/detail/weights.hpp"
+#include "regraft/passes/middle/detail/affine.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -38,6 +38,8 @@ struct pass<passes::unflatten_matmul> : rounding_simplification {
       return refuse("the first reshape changes the rows");
     if (bias && bias.shape().has_rank(2) && bias.shape()[0] != 1)
       return refuse("the addend differs between rows");
+    if (bias && detail::has_narrow_range(x.element()))
+      return refuse("the product may overflow before the addend is added");
     if (std::ranges::any_of(product_node.operands(), detail::is_dequantized))
       return refuse("the product is quantized");
     if (product_node[gemm::trans_b] != 0) {

@@ -6,5 +6,6 @@
 #include "regraft/dialects/onnx/detail/semantics/axes.hpp"
 #include "regraft/dialects/onnx/detail/semantics/einsum.hpp"
 #include "regraft/dialects/onnx/detail/semantics/pad.hpp"
+#include "regraft/dialects/onnx/detail/semantics/reshape.hpp"
 #include "regraft/dialects/onnx/detail/semantics/slice.hpp"
 #include "regraft/dialects/onnx/detail/semantics/window.hpp"

@@ -48,6 +48,16 @@ inline tensor over_normalized_axes(node norm, const tensor& values) {
   return axis && only_first_output_exists(norm) ? with_rank(values, values.rank() - *axis) : tensor();
 }
 
+/// Whether values leave the type's range in everyday use, so that no intermediate may change its scale.
+inline bool has_narrow_range(element_type element) {
+  return bit_width(element) < 32 && element != element_type::bf16;
+}
+
+/// Whether `value * factor` is in range wherever `value` is, so that a term may be added after it.
+inline bool stays_in_range(element_type element, const tensor& factor) {
+  return !has_narrow_range(element) || all_values(factor, [](double value) { return std::abs(value) <= 1; });
+}
+
 /// A factor has as many axes as the value that it scales, and broadcasts to its shape.
 class scaler {
  public:
@@ -120,14 +130,9 @@ class scaler {
     return weights_and_bias(maker, constant(weights, grouped.reshaped(spread)), flat);
   }
 
-  /// Scaling up an intermediate of 16 bits might overflow where the original does not.
-  static bool may_move_inward(node maker, const tensor& factor) {
-    return factor.size() == 1 &&
-           (bit_width(maker.out().element()) >= 32 || std::abs(to_scalar<double>(factor)) <= 1);
-  }
-
   out_port either_operand(node maker, const tensor& factor) {
-    for (std::size_t side = 0; side < 2 && may_move_inward(maker, factor); ++side) {
+    if (factor.size() != 1 || has_narrow_range(maker.out().element())) return {};
+    for (std::size_t side = 0; side < 2; ++side) {
       out_port operand;
       // A failed try is undone, since it may have moved the readers of a Split's other parts.
       const bool stands = rw_->attempt(maker, [&] {
@@ -154,6 +159,7 @@ class scaler {
     if (!known.value()) return maker.is<onnx_ops::mul>() ? either_operand(maker, factor) : out_port();
     const tensor compact = with_rank(factor, std::max(known.value().rank(), significant_rank(factor)));
     if (maker.is<onnx_ops::add, onnx_ops::sub>()) {
+      if (!stays_in_range(maker.out().element(), factor)) return {};
       const out_port other = scaled(maker.operand(1 - side), factor);
       return other ? rebuilt(*rw_, maker, {{side, constant(known, compact)}, {1 - side, other}}) : out_port();
     }

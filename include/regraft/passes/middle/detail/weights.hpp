@@ -145,19 +145,17 @@ inline tensor deferred_combination(const tensor& weight, combination how, const 
   });
 }
 
-/// Whether a product lost so much to the bottom of its type's range that it is more than rounding.
+/// Whether an element of a product lost so much to the bottom of its type's range that it is more than
+/// rounding. Each counts alone, since a small weight may meet a large input.
 inline bool underflows(const tensor& weight, const tensor& factor, const tensor& product) {
   const std::vector<double> exact = to_vector<double>(
       tensor::owning(element_type::f64, product.extents(),
                      combined_bytes(as_doubles(weight), combination::product, factor, product.extents())));
   const std::vector<double> stored = to_vector<double>(product);
-  double largest = 0;
-  double worst = 0;
-  for (std::size_t index = 0; index < exact.size(); ++index) {
-    largest = std::max(largest, std::abs(exact[index]));
-    worst = std::max(worst, std::abs(exact[index] - stored[index]));
-  }
-  return worst > largest * (product.element() == element_type::bf16 ? 0x1p-7 : 0x1p-10);
+  const double rounding = product.element() == element_type::bf16 ? 0x1p-7 : 0x1p-10;
+  return !std::ranges::equal(exact, stored, [&](double wanted, double kept) {
+    return std::abs(wanted - kept) <= std::abs(wanted) * rounding;
+  });
 }
 
 /// `weight` plus or times `other`, in the weight's type. Null if that leaves the type's range, or is larger

@@ -76,16 +76,19 @@ inline padding halves(const dim& total, bool more_after) {
 
 inline void slide(const op_view& op, bool pools, const dim& size, window_axis& axis) {
   const std::string_view mode = op[onnx_ops::conv::auto_pad];
+  const bool rounds_up = pools && op[onnx_ops::max_pool::ceil_mode] != 0;
   if (mode.starts_with("SAME")) {
     // ONNX Runtime leaves a pool's dilation out of the sum, and crops where the sum is negative.
-    const bool disputed = pools && axis.extent() != axis.kernel;
+    axis.pads = {dim(), dim()};
+    if (pools && axis.extent() != axis.kernel) return;
+    const dim total = ((ceil_div(size, axis.stride) - 1) * axis.stride) + axis.extent() - size;
+    // Before opset 22, ONNX's own inference counts one more window in what the last one leaves over.
+    const bool disputed = rounds_up && op.opset() < 22 && !provably_nonnegative(total);
     axis.output = disputed ? dim() : ceil_div(size, axis.stride);
-    const dim total = ((axis.output - 1) * axis.stride) + axis.extent() - size;
     axis.pads = halves(provably_at_most(-1, total) ? max(total, 0) : dim(), mode == "SAME_UPPER");
     return;
   }
   const dim room = size + axis.pads.before + axis.pads.after - axis.extent();
-  const bool rounds_up = pools && op[onnx_ops::max_pool::ceil_mode] != 0;
   if (provably_less(room, rounds_up ? 1 - axis.stride : 0)) return;
   const dim fitting = floor_div(room, axis.stride) + 1;
   if (!rounds_up) {
@@ -98,7 +101,7 @@ inline void slide(const op_view& op, bool pools, const dim& size, window_axis& a
   const dim all = ceil_div(room, axis.stride) + 1;
   const bool none_dropped = axis.pads.after.value() + axis.stride <= axis.extent();
   const dim kept = none_dropped ? all : min(all, ceil_div(size + axis.pads.before, axis.stride));
-  const bool disputed = mode == "VALID" ? kept != fitting : op.opset() < 22 && kept != all;
+  const bool disputed = (mode == "VALID" && kept != fitting) || (op.opset() < 22 && kept != all);
   axis.output = disputed ? dim() : kept;
 }
 

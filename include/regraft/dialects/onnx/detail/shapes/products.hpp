@@ -70,14 +70,20 @@ inline void einsum(inference& op) {
   if (!labels)
     return op.contradiction("the equation '", op[onnx_ops::einsum::equation], "' does not suit its inputs");
   std::map<std::int64_t, dim> labelled;
+  std::map<std::int64_t, dim> first_seen;
   for (std::size_t input = 0; input < labels->inputs.size(); ++input) {
     for (std::size_t axis = 0; const std::int64_t label : labels->inputs[input]) {
+      first_seen.try_emplace(label, op.input(input).shape[axis]);
       dim& size = labelled.try_emplace(label, 1).first->second;
       size = require_broadcast(op, size, op.input(input).shape[axis++]);
     }
   }
   dims sizes;
-  for (const std::int64_t label : labels->output) sizes.push_back(labelled[label]);
+  for (const std::int64_t label : labels->output) {
+    // Runtimes broadcast a letter's sizes, where ONNX's own inference takes the first.
+    const bool disputed = label >= 0 && first_seen[label] == 1 && labelled[label] != 1;
+    sizes.push_back(disputed ? dim() : labelled[label]);
+  }
   set_tensor(op, element, std::move(sizes));
 }
 

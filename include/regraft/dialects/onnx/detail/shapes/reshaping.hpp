@@ -53,29 +53,35 @@ inline void reshape(inference& op) {
   const shape& source = op.input(0).shape;
   std::optional<dims> target = op_view(op).list(1);
   if (!target) return set_shape(op, {});
+  const bool zero_copies = op[onnx_ops::reshape::allowzero] == 0;
+  const dims given = *target;
   std::optional<std::size_t> open;
   for (std::size_t axis = 0; axis < target->size(); ++axis) {
     dim& size = (*target)[axis];
     if (size == -1 && !open) {
       open = axis;
-    } else if (size == 0 && op[onnx_ops::reshape::allowzero] == 0) {
+    } else if (size == 0 && zero_copies) {
       if (source.has_rank() && axis >= source.rank())
         return op.contradiction("the input has no axis ", axis, " to copy");
       size = source[axis];
     } else if (size.constant().value_or(0) < 0) {
-      return op.contradiction("the target ", *target, " is no shape");
+      return op.contradiction("the target ", given, " is no shape");
+    } else if (zero_copies && size.is_known() && may_copy_another_size(source, given, axis)) {
+      size = {};
     }
   }
   const bool plain = !open && !source.is_static() && std::ranges::all_of(*target, provably_nonnegative);
   const dim count = plain ? dim() : source.element_count();  // It is dear, and would then tell nothing.
   if (open) {
+    // A -1 cannot be solved beside a 0. With `allowzero`, runtimes make a guess.
+    for (const dim& size : zero_copies ? *target : dims()) op.require_nonzero(size);
     (*target)[*open] = remaining_size(count, *target, *open);
   } else {
     settle_doubtful(source, count, *target);
   }
   const auto extents = to_ints(*target);
   if (extents && count.is_constant() && checked_product(*extents) != count.value())
-    return op.contradiction(count, " elements do not fill the shape ", *op_view(op).list(1));
+    return op.contradiction(count, " elements do not fill the shape ", given);
   set_reshaped(op, std::move(*target));
 }
 
