@@ -9,6 +9,8 @@
 #include <string_view>
 #include <type_traits>
 
+#include <boost/locale/utf.hpp>
+
 namespace regraft {
 namespace detail {
 
@@ -83,17 +85,24 @@ template <spellable... Parts>
   return detail::joined({parts...});
 }
 
-/// `text` with its control characters spelled as `\xNN`, so that it stays on one line of a terminal.
+/// `text` with its control characters, and any bytes that are not UTF-8, spelled as `\xNN`, so that it stays
+/// on one line of a terminal and in its order.
 [[nodiscard]] inline std::string printable(std::string_view text) {
   constexpr std::string_view hex = "0123456789abcdef";
   std::string line;
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    if (code < 0x20 || code == 0x7f) {
-      line += {'\\', 'x', hex[code / 16U], hex[code % 16U]};
+  while (!text.empty()) {
+    const char* next = text.data();
+    const auto code = boost::locale::utf::utf_traits<char>::decode(next, text.data() + text.size());
+    const bool is_control = code < 0x20 || (code >= 0x7f && code < 0xa0) ||
+                            (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    if (is_control || !boost::locale::utf::is_valid_codepoint(code)) {
+      const auto byte = static_cast<unsigned char>(text.front());
+      line += {'\\', 'x', hex[byte / 16U], hex[byte % 16U]};
+      next = text.data() + 1;
     } else {
-      line += letter;
+      line.append(text.data(), next);
     }
+    text.remove_prefix(static_cast<std::size_t>(next - text.data()));
   }
   return line;
 }

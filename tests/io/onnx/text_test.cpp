@@ -31,6 +31,17 @@ TEST_CASE("text in the printer's own layout comes back unchanged") {
   y = my.domain.Op <i: int = -1, f: floats = [inf, -inf, nan], s: strings = ["a", ""], none: ints = [], t: tensor = int8[2] t = {-128, 127}, all: tensors = [bool {1}, string[1] {"é"}], k: type_proto = seq(float[N]), ks: type_protos = [float, map(int64, float)]> (a, b, c, d, e)
 }
 )",
+      R"(#@ doc_string: "two\nlines \"\\ \x0d\xff é"
+g (#@ doc_string: "input"
+    #@ denotation: "IMAGE"
+    float[#@ denotation: "DATA_BATCH"
+    N] x) => (float[N] y) {
+  #@ metadata_props: ["a" : "b"]
+  #@ other_fields: "\xfa\x01\x01z"
+  y = Elu <#@ doc_string: "attribute"
+    alpha: float = 2> (x)
+}
+)",
       R"(g (bool c, float[2] x) => (float[2] y) {
   y = If (c) <then_branch: graph = yes () => (float[2] a) {
     a = Neg (x)
@@ -123,6 +134,7 @@ TEST_CASE("bad text is refused with the place and the cause") {
       {"g () => (y) { y = my.Op <a = []> () }", "an empty list needs a type"},
       {"g () => (y) { y = my.Op <a = 1, a = 2> () }", "Op 'y': the attribute 'a' is given twice"},
       {"g (x) => (y) { [r] y = Relu (z) }", "Relu 'r': nothing defines the value 'z'"},
+      {"g (x) => (y) {\n#@ doc_string: \"a\ny = Relu (x) }", "line 2, column 16: the string does not end"},
       {"<ir_version: 8>", "expected a name, but the text ends"},
       {"g (x) => (y) {}", "output 'y': nothing defines the value 'y'"},
       {"g (x) => (y) { y = Relu (x) y = Abs (x) }", "Abs 'y': the name 'y' is defined twice"},

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "regraft/core/error.hpp"
 #include "regraft/io/detail/utf8.hpp"
@@ -140,11 +141,29 @@ class text_scanner {
 
   /// The text that has not been read yet.
   std::string_view rest() {
+    if (position_ != gap_end_) gap_start_ = position_;
     for (;;) {
-      position_ = std::min(text_.find_first_not_of(" \t\n\v\f\r", position_), text_.size());
+      gap_end_ = position_ = std::min(text_.find_first_not_of(" \t\n\v\f\r", position_), text_.size());
       if (position_ == text_.size() || text_[position_] != '#') return text_.substr(position_);
       position_ = text_.find_first_of("\r\n", position_);
     }
+  }
+
+  /// For each comment since the last token that starts with `mark`, a scanner over the rest of its line.
+  std::vector<text_scanner> comments_marked(std::string_view mark) {
+    rest();
+    const std::string_view passed = text_.substr(0, gap_end_);
+    std::vector<text_scanner> found;
+    for (std::size_t start = passed.find('#', gap_start_); start != std::string_view::npos;) {
+      const std::size_t end = passed.find_first_of("\r\n", start);
+      if (passed.substr(start).starts_with(mark)) {
+        text_scanner& line = found.emplace_back(*this);
+        line.text_ = passed.substr(0, end);
+        line.position_ = start + mark.size();
+      }
+      start = passed.find('#', end);
+    }
+    return found;
   }
 
   /// What comes next, as far as it may belong to a number.
@@ -162,6 +181,9 @@ class text_scanner {
  private:
   std::string_view text_;
   std::size_t position_ = 0;
+  /// The spaces and comments that were passed last.
+  std::size_t gap_start_ = 0;
+  std::size_t gap_end_ = 0;
 };
 
 }  // namespace regraft::detail

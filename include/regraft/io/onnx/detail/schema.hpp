@@ -37,7 +37,11 @@ inline constexpr field_number ir_version = 1, producer_name = 2, producer_versio
                               metadata_props = 14, training_info = 20, functions = 25;
 }
 namespace training_field {
-inline constexpr field_number initialization = 1, algorithm = 2;
+inline constexpr field_number initialization = 1, algorithm = 2, initialization_binding = 3,
+                              update_binding = 4;
+}
+namespace annotation_field {
+inline constexpr field_number tensor_name = 1, parameters = 2;
 }
 namespace opset_field {
 inline constexpr field_number domain = 1, version = 2;
@@ -46,13 +50,14 @@ namespace entry_field {
 inline constexpr field_number key = 1, value = 2;
 }
 namespace graph_field {
-inline constexpr field_number node = 1, name = 2, initializer = 5, input = 11, output = 12, value_info = 13,
-                              sparse_initializer = 15;
+inline constexpr field_number node = 1, name = 2, initializer = 5, doc_string = 10, input = 11, output = 12,
+                              value_info = 13, quantization_annotation = 14, sparse_initializer = 15,
+                              metadata_props = 16;
 }
 namespace function_field {
 inline constexpr field_number name = 1, input = 4, output = 5, attribute = 6, node = 7, doc_string = 8,
                               opset_import = 9, domain = 10, attribute_proto = 11, value_info = 12,
-                              overload = 13;
+                              overload = 13, metadata_props = 14;
 }
 namespace node_field {
 inline constexpr field_number input = 1, output = 2, name = 3, op_type = 4, attribute = 5, doc_string = 6,
@@ -60,30 +65,30 @@ inline constexpr field_number input = 1, output = 2, name = 3, op_type = 4, attr
 }
 namespace attribute_field {
 inline constexpr field_number name = 1, f = 2, i = 3, s = 4, t = 5, g = 6, floats = 7, ints = 8, strings = 9,
-                              tensors = 10, graphs = 11, tp = 14, type_protos = 15, type = 20,
-                              ref_attr_name = 21, sparse_tensor = 22, sparse_tensors = 23;
+                              tensors = 10, graphs = 11, doc_string = 13, tp = 14, type_protos = 15,
+                              type = 20, ref_attr_name = 21, sparse_tensor = 22, sparse_tensors = 23;
 }
 namespace value_field {
-inline constexpr field_number name = 1, type = 2;
+inline constexpr field_number name = 1, type = 2, doc_string = 3, metadata_props = 4;
 }
 namespace tensor_field {
 inline constexpr field_number dims = 1, data_type = 2, float_data = 4, int32_data = 5, string_data = 6,
                               int64_data = 7, name = 8, raw_data = 9, double_data = 10, uint64_data = 11,
-                              external_data = 13, data_location = 14;
+                              doc_string = 12, external_data = 13, data_location = 14, metadata_props = 16;
 }
 namespace sparse_field {
 inline constexpr field_number values = 1, indices = 2;
 }
 namespace type_field {
-inline constexpr field_number tensor_type = 1, sequence_type = 4, map_type = 5, opaque_type = 7,
-                              sparse_tensor_type = 8, optional_type = 9;
+inline constexpr field_number tensor_type = 1, sequence_type = 4, map_type = 5, denotation = 6,
+                              opaque_type = 7, sparse_tensor_type = 8, optional_type = 9;
 // Within those.
 inline constexpr field_number elem_type = 1, shape = 2, key_type = 1, value_type = 2, domain = 1, name = 2;
 }  // namespace type_field
 namespace shape_field {
 inline constexpr field_number dim = 1;
 // Within that.
-inline constexpr field_number dim_value = 1, dim_param = 2;
+inline constexpr field_number dim_value = 1, dim_param = 2, denotation = 3;
 }  // namespace shape_field
 
 /// One of the types that an attribute can have.

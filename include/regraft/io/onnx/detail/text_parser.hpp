@@ -11,6 +11,7 @@
 
 #include "regraft/io/onnx/detail/elements.hpp"
 #include "regraft/io/onnx/detail/text_keywords.hpp"
+#include "regraft/io/onnx/detail/text_remarks.hpp"
 #include "regraft/io/onnx/detail/types.hpp"
 
 namespace regraft::detail::onnx_io {
@@ -21,7 +22,8 @@ class text_parser {
 
   wire_message model() {
     if (in_.at_end()) fail("the text is empty");
-    wire_message proto = header(model_keys);
+    wire_message proto = in_.peek() == '<' ? parse_remarks(in_, model_field::remarks) : wire_message();
+    proto.append(header(model_keys));
     proto.child(model_field::graph, graph(0));
     while (!in_.at_end()) proto.child(model_field::functions, function());
     return proto;
@@ -76,13 +78,14 @@ class text_parser {
     if (in_.accept("[")) {
       if (in_.accept("]")) return proto;
       in_.list_until("]", [&] {
+        const wire_message remarks = parse_remarks(in_, shape_field::remarks);
         wire_message axis;
         if (in_.at_name()) {
           axis.text(shape_field::dim_param, in_.name());
         } else if (!in_.accept("?")) {
           axis.integer(shape_field::dim_value, in_.number<std::int64_t>());
         }
-        sizes.child(shape_field::dim, axis);
+        sizes.child(shape_field::dim, axis.append(remarks));
       });
     }
     return proto.child(type_field::shape, sizes);
@@ -110,8 +113,9 @@ class text_parser {
 
   wire_message type(int depth = 0) {
     check_nesting(depth);
+    const wire_message remarks = parse_remarks(in_, type_field::remarks);
     if (element_named(in_.peek_word()) || !starts_type(in_.peek_word())) {
-      return wire_message().child(type_field::tensor_type, element_and_shape());
+      return wire_message().child(type_field::tensor_type, element_and_shape()).append(remarks);
     }
     const std::string_view word = in_.word();
     in_.expect("(");
@@ -132,7 +136,7 @@ class text_parser {
       proto.child(word == "seq" ? type_field::sequence_type : type_field::optional_type, inner);
     }
     in_.expect(")");
-    return proto;
+    return proto.append(remarks);
   }
 
   template <class T>
@@ -212,10 +216,11 @@ class text_parser {
       case attribute_field::g: proto.child(field, graph(depth + 1)); break;
       case attribute_field::tp: proto.child(field, type()); break;
       case attribute_field::t: {
+        const wire_message remarks = parse_remarks(in_, tensor_field::remarks);
         const wire_message declared = type();
         const std::string name = in_.at_name() ? in_.name() : "";
         in_.accept("=");
-        proto.child(field, contents(declared, name));
+        proto.child(field, contents(declared, name).append(remarks));
         break;
       }
       default: in_.refuse("sparse tensors have no textual form");
@@ -259,10 +264,13 @@ class text_parser {
   }
 
   wire_message operation(int depth) {
-    wire_message proto;
+    wire_message proto = parse_remarks(in_, node_field::remarks);
     const auto settings = [&] {
       if (!in_.accept("<")) return;
-      in_.list_until(">", [&] { proto.child(node_field::attribute, setting(in_.name(), depth)); });
+      in_.list_until(">", [&] {
+        const wire_message remarks = parse_remarks(in_, attribute_field::remarks);
+        proto.child(node_field::attribute, setting(in_.name(), depth).append(remarks));
+      });
     };
     if (in_.accept("[")) {
       if (in_.at_name()) proto.text(node_field::name, in_.name());
@@ -291,16 +299,19 @@ class text_parser {
   struct declaration {
     std::optional<wire_message> type;
     std::string name;
+    wire_message remarks;
 
     [[nodiscard]] wire_message proto() const {
       wire_message value;
       value.text(value_field::name, name);
-      return type ? value.child(value_field::type, *type) : value;
+      if (type) value.child(value_field::type, *type);
+      return value.append(remarks);
     }
   };
 
   declaration declare() {
     declaration made;
+    made.remarks = parse_remarks(in_, value_field::remarks);
     text_scanner ahead = in_;
     if (starts_type(ahead.word()) && ahead.peek() != ',' && ahead.peek() != ')') made.type = type();
     made.name = in_.name();
@@ -309,16 +320,20 @@ class text_parser {
 
   /// A declaration in a graph. An input may have a default; any other value that has one is an initializer.
   void declare_in(wire_message& proto, field_number field) {
+    const wire_message remarks =
+        field == graph_field::value_info ? parse_remarks(in_, tensor_field::remarks) : wire_message();
     const declaration made = declare();
     const bool initialized = field != graph_field::output && in_.accept("=");
-    if (initialized)
-      proto.child(graph_field::initializer, contents(made.type.value_or(wire_message()), made.name));
+    if (initialized) {
+      proto.child(graph_field::initializer,
+                  contents(made.type.value_or(wire_message()), made.name).append(remarks));
+    }
     if (!initialized || field == graph_field::input) proto.child(field, made.proto());
   }
 
   wire_message graph(int depth) {
     check_nesting(depth);
-    wire_message proto;
+    wire_message proto = parse_remarks(in_, graph_field::remarks);
     proto.text(graph_field::name, in_.name());
     if (in_.accept("(")) in_.list_until(")", [&] { declare_in(proto, graph_field::input); });
     in_.expect("=>");
@@ -331,12 +346,14 @@ class text_parser {
 
   wire_message function() {
     wire_message proto = header(function_keys);
+    proto.append(parse_remarks(in_, function_field::remarks));
     proto.text(function_field::name, in_.name());
     if (in_.accept("<")) {
       in_.list_until(">", [&] {
+        const wire_message remarks = parse_remarks(in_, attribute_field::remarks);
         const std::string name = in_.name();
         const bool has_default = in_.peek() == ':' || in_.peek() == '=';
-        has_default ? proto.child(function_field::attribute_proto, setting(name, 0))
+        has_default ? proto.child(function_field::attribute_proto, setting(name, 0).append(remarks))
                     : proto.text(function_field::attribute, name);
       });
     }

@@ -13,6 +13,7 @@
 
 #include "regraft/io/onnx/detail/tensor_reader.hpp"
 #include "regraft/io/onnx/detail/text_keywords.hpp"
+#include "regraft/io/onnx/detail/text_remarks.hpp"
 
 namespace regraft::detail::onnx_io::printing {
 
@@ -41,15 +42,26 @@ inline std::string string_literal(std::string_view value) {
   return text + '"';
 }
 
+/// For what stands within a line, which the remarks break.
+inline std::string remarks(wire_view proto, const remark_fields& fields) {
+  return print_remarks(proto, fields, "    ");
+}
+
+inline std::string quoted_name(std::string_view value) {
+  if (!is_utf8(std::string(value)))
+    fail("the name '", value, "' is not UTF-8, which text cannot hold; write a binary model");
+  return string_literal(value);
+}
+
 inline std::string name(std::string_view value) {
   const bool plain = !value.empty() && !is_digit(value.front()) && std::ranges::all_of(value, is_word_letter);
-  return plain && !starts_type(value) ? std::string(value) : string_literal(value);
+  return plain && !starts_type(value) ? std::string(value) : quoted_name(value);
 }
 
 inline std::string dotted_name(std::string_view value) {
   for (std::string_view rest = value;;) {
     const std::string_view part = rest.substr(0, rest.find('.'));
-    if (name(part) != part) return string_literal(value);
+    if (name(part) != part) return quoted_name(value);
     if (part.size() == rest.size()) return std::string(value);
     rest.remove_prefix(part.size() + 1);
   }
@@ -62,8 +74,9 @@ inline std::string_view element(element_type type) {
 }
 
 inline std::string axis(wire_view proto) {
-  if (proto.has(shape_field::dim_value)) return message(proto.integer(shape_field::dim_value));
-  return proto.has(shape_field::dim_param) ? name(proto.text(shape_field::dim_param)) : "?";
+  const std::string before = remarks(proto, shape_field::remarks);
+  if (proto.has(shape_field::dim_value)) return message(before, proto.integer(shape_field::dim_value));
+  return before + (proto.has(shape_field::dim_param) ? name(proto.text(shape_field::dim_param)) : "?");
 }
 
 inline std::string element_and_shape(wire_view proto) {
@@ -73,8 +86,9 @@ inline std::string element_and_shape(wire_view proto) {
   return message(spelled, "[", joined(axes, axis, ","), "]");
 }
 
-inline std::string type_at(wire_view proto, int depth) {
-  check_nesting(depth);
+inline std::string type_at(wire_view proto, int depth);
+
+inline std::string bare_type(wire_view proto, int depth) {
   for (const wire_field& field : proto) {
     if (field.type != wire_type::length_delimited) continue;
     const wire_view inner = field.text();
@@ -100,11 +114,18 @@ inline std::string type_at(wire_view proto, int depth) {
   return {};
 }
 
+inline std::string type_at(wire_view proto, int depth) {
+  check_nesting(depth);
+  const std::string bare = bare_type(proto, depth);
+  return bare.empty() ? bare : remarks(proto, type_field::remarks) + bare;
+}
+
 inline std::string type(wire_view proto) { return type_at(proto, 0); }
 
 inline std::string declaration(wire_view proto) {
   const std::string declared = type(proto.child(value_field::type));
-  return message(declared, declared.empty() ? "" : " ", name(proto.text(value_field::name)));
+  return message(remarks(proto, value_field::remarks), declared, declared.empty() ? "" : " ",
+                 name(proto.text(value_field::name)));
 }
 
 inline std::string elements(const tensor& value) {
@@ -120,7 +141,7 @@ inline std::string elements(const tensor& value) {
 inline std::string tensor_literal(wire_view proto, bool is_initializer) {
   tensor_note note;
   const tensor value = tensor_reader(lender_for({})).read(proto, note);
-  std::string text(element(value.element()));
+  std::string text = message(remarks(proto, tensor_field::remarks), element(value.element()));
   if (value.rank() > 0) text += message("[", joined(value.extents(), std::identity(), ","), "]");
   // In an attribute the name means nothing, and ONNX's parser takes none in quotes.
   if (is_initializer || name(note.name) == note.name) text += message(" ", name(note.name), " =");
@@ -132,7 +153,8 @@ inline std::string graph(wire_view proto, const std::string& indent);
 inline std::string setting(wire_view proto, const std::string& indent) {
   const attribute_kind kind = kind_of_attribute(proto);
   const std::string label = name(proto.text(attribute_field::name));
-  const std::string head = message(label, kind.code != 0 ? ": " : "", kind.name, " = ");
+  const std::string head =
+      message(remarks(proto, attribute_field::remarks), label, kind.code != 0 ? ": " : "", kind.name, " = ");
   if (proto.has(attribute_field::ref_attr_name))
     return message(head, "@", name(proto.text(attribute_field::ref_attr_name)));
   const auto nested = [&](wire_view inner) { return graph(inner, indent); };
@@ -153,7 +175,7 @@ inline std::string setting(wire_view proto, const std::string& indent) {
 inline std::string operation(wire_view proto, const std::string& indent) {
   const std::string outputs = joined(proto.texts(node_field::output), name);
   const error_context where([&] { return message(proto.text(node_field::op_type), " ", outputs); });
-  std::string text = indent;
+  std::string text = indent + print_remarks(proto, node_field::remarks, indent);
   if (proto.has(node_field::name)) text += message("[", name(proto.text(node_field::name)), "] ");
   text += outputs + " = ";
   if (proto.has(node_field::domain)) text += dotted_name(proto.text(node_field::domain)) + ".";
@@ -187,8 +209,8 @@ inline std::string graph(wire_view proto, const std::string& indent) {
   for (const wire_view item : proto.texts(graph_field::initializer))
     locals.push_back(tensor_literal(item, true));
   for (const wire_view item : proto.texts(graph_field::value_info)) locals.push_back(declaration(item));
-  return message(name(proto.text(graph_field::name)), " (",
-                 joined(proto.texts(graph_field::input), declaration), ") => (",
+  return message(print_remarks(proto, graph_field::remarks, indent), name(proto.text(graph_field::name)),
+                 " (", joined(proto.texts(graph_field::input), declaration), ") => (",
                  joined(proto.texts(graph_field::output), declaration), ")",
                  block(locals, proto.texts(graph_field::node), indent));
 }
@@ -220,7 +242,8 @@ inline std::string function(wire_view proto) {
     settings.push_back(setting(item, ""));
   strings locals;
   for (const wire_view item : proto.texts(function_field::value_info)) locals.push_back(declaration(item));
-  return message("\n", header(proto, function_keys), name(proto.text(function_field::name)),
+  return message("\n", header(proto, function_keys), print_remarks(proto, function_field::remarks, ""),
+                 name(proto.text(function_field::name)),
                  settings.empty() ? "" : message(" <", joined(settings), ">"), " (",
                  joined(proto.texts(function_field::input), name), ") => (",
                  joined(proto.texts(function_field::output), name), ")",
@@ -233,9 +256,10 @@ namespace regraft::detail::onnx_io {
 
 inline std::string bytes_to_text(byte_span bytes, bool with_header) {
   const wire_view proto = as_text(bytes);
-  return message(with_header ? printing::header(proto, model_keys) : "",
-                 printing::graph(proto.child(model_field::graph), ""), "\n",
-                 printing::joined(proto.texts(model_field::functions), printing::function, ""));
+  return message(
+      with_header ? print_remarks(proto, model_field::remarks, "") + printing::header(proto, model_keys) : "",
+      printing::graph(proto.child(model_field::graph), ""), "\n",
+      printing::joined(proto.texts(model_field::functions), printing::function, ""));
 }
 
 }  // namespace regraft::detail::onnx_io
