@@ -15,8 +15,8 @@ target_link_libraries(regraft_command PRIVATE regraft_stock CLI11::CLI11 fmt::fm
 target_compile_definitions(regraft_command PRIVATE REGRAFT_VERSION="${PROJECT_VERSION}")
 set_target_properties(regraft_command PROPERTIES OUTPUT_NAME regraft RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # These share their headers, so they are compiled as one file.
-set_source_files_properties(command/main.cpp command/request.cpp command/summary.cpp command/tools.cpp
-                            PROPERTIES UNITY_GROUP driver)
+set_source_files_properties(command/interface.cpp command/main.cpp command/request.cpp command/summary.cpp
+                            command/tools.cpp command/typed_text.cpp PROPERTIES UNITY_GROUP driver)
 set_target_properties(regraft_command PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_compile_options(regraft_command PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 if(REGRAFT_STATIC_COMMAND)

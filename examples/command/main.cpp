@@ -6,9 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "regraft/core/interface.hpp"
-
 #include "formats.hpp"
+#include "interface.hpp"
 #include "request.hpp"
 #include "stock.hpp"
 #include "summary.hpp"
@@ -19,9 +18,7 @@ namespace {
 
 regraft::report transform(regraft::graph& model, const regraft::any_pipeline& passes, const request& asked) {
   const regraft::error_context where([&] { return asked.input.string(); });
-  regraft::cut(model, asked.cut_inputs, asked.cut_outputs);
-  for (const auto& [name, size] : asked.sizes) regraft::pin_size(model, name, size);
-  for (const auto& [name, extents] : asked.input_shapes) regraft::pin_shape(model, name, extents);
+  change_interface(model, asked);
   regraft::report done = passes.run(model, asked.run);
   if (done.rewrites("inline_functions") > 0) regraft::erase_uncalled_functions(model);
   return done;

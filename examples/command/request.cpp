@@ -1,43 +1,34 @@
 #include "request.hpp"
 
-#include <charconv>
+#include <algorithm>
+#include <span>
 #include <string_view>
 
 #include <CLI/CLI.hpp>
 
+#include "typed_text.hpp"
+
 namespace command {
 namespace {
 
-std::int64_t parse_size(std::string_view text) {
-  std::int64_t size = -1;
-  const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), size);
-  if (status != std::errc() || end != text.data() + text.size() || size < 0)
-    regraft::fail("'", text, "' is not a whole number from 0 up");
-  return size;
+/// An empty value is mostly a variable that a script forgot to set. `--flag=` would take the next argument.
+void refuse_empty_values(std::span<char*> arguments) {
+  std::string_view before;
+  for (const std::string_view argument : arguments) {
+    if (argument.starts_with("--") && argument.find('=') == argument.size() - 1)
+      regraft::fail(argument.substr(0, argument.size() - 1), ": the value is empty");
+    if (argument.empty() && before.starts_with('-')) regraft::fail(before, ": the value is empty");
+    if (argument.empty()) regraft::fail("an argument is empty");
+    before = argument;
+  }
 }
 
-/// Splits at the last `separator`, since a tensor's name may hold it too.
-std::pair<std::string, std::string> split_setting(const std::string& text, char separator,
-                                                  std::string_view form) {
-  const std::size_t place = text.rfind(separator);
-  if (place == std::string::npos) regraft::fail("expected ", form);
-  return {text.substr(0, place), text.substr(place + 1)};
-}
-
-std::pair<std::string, regraft::ints> parse_shape(const std::string& text) {
-  const regraft::error_context where([&] { return "--input-shape " + text; });
-  const auto [name, listed] = split_setting(text, ':', "NAME:SIZE,SIZE,...");
-  regraft::ints extents;
-  if (listed.empty()) return {name, extents};
-  for (const std::string& size : CLI::detail::split(listed, ','))
-    extents.push_back(parse_size(CLI::detail::trim_copy(size)));
-  return {name, extents};
-}
-
-std::pair<std::string, std::int64_t> parse_dim(const std::string& text) {
-  const regraft::error_context where([&] { return "--dim " + text; });
-  const auto [name, size] = split_setting(text, '=', "NAME=SIZE");
-  return {name, parse_size(size)};
+std::vector<std::string> passes_in(const std::vector<std::string>& lists) {
+  const auto is_bare = [](const std::string& name) { return name == trimmed(name); };
+  std::vector<std::string> names;
+  for (const std::string& list : lists)
+    std::ranges::copy(split_list(list, is_bare), std::back_inserter(names));
+  return names;
 }
 
 }  // namespace
@@ -50,14 +41,12 @@ std::variant<request, int> parse_request(int argc, char** argv) {
   std::string report;
   std::string trace;
   std::optional<std::string> stop_after;
-  std::vector<std::string> shapes;
-  std::vector<std::string> sizes;
   bool inline_functions = false;
 
   CLI::App app("Simplifies and converts a neural-network model. Extensions choose the formats.", "regraft");
   const auto add_list = [&](const std::string& flag, std::vector<std::string>& items,
                             const std::string& help) {
-    return app.add_option(flag, items, help)->allow_extra_args(false)->delimiter(',')->type_name("NAME,...");
+    return app.add_option(flag, items, help)->allow_extra_args(false)->type_name("NAME,...");
   };
   app.set_version_flag("--version", "regraft " REGRAFT_VERSION);
   app.add_option("INPUT", input, "The model: .onnx, .onnxtxt, or .prototxt for Caffe")->type_name("FILE");
@@ -79,10 +68,12 @@ std::variant<request, int> parse_request(int argc, char** argv) {
                "Replace calls of the model's own functions by their bodies");
 
   app.option_defaults()->group("Interface");
-  app.add_option("--input-shape", shapes, "Pin the shape of an input; may be repeated")
+  app.add_option("--input-shape", asked.input_shapes,
+                 "Set the shape of an input; ? or a name leaves a size open. May be repeated")
       ->allow_extra_args(false)
       ->type_name("NAME:1,3,224,224");
-  add_list("--dim", sizes, "Pin named sizes")->type_name("NAME=SIZE,...");
+  add_list("--dim", asked.sizes, "Pin named sizes, or bound them as in batch=1.. or seq=1..4096")
+      ->type_name("NAME=SIZE,...");
   add_list("--inputs", asked.cut_inputs, "Start the model at these tensors");
   add_list("--outputs", asked.cut_outputs, "End the model at these tensors");
 
@@ -94,6 +85,7 @@ std::variant<request, int> parse_request(int argc, char** argv) {
       ->type_name("FILE");
   app.add_option("--trace", trace, "Draw each rewrite for Graphviz, in this folder")->type_name("DIR");
 
+  if (argc > 1) refuse_empty_values({argv + 1, argv + argc});
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& done) {
@@ -109,9 +101,9 @@ std::variant<request, int> parse_request(int argc, char** argv) {
     const regraft::error_context where([] { return "--stop-after"; });
     asked.run.stop_after = parse_size(*stop_after);
   }
+  for (auto* lists : {&asked.run.only, &asked.run.enable, &asked.run.disable, &asked.explain})
+    *lists = passes_in(*lists);
   if (inline_functions) asked.run.enable.emplace_back("inline_functions");
-  for (const std::string& text : shapes) asked.input_shapes.push_back(parse_shape(text));
-  for (const std::string& text : sizes) asked.sizes.push_back(parse_dim(text));
   return asked;
 }
 

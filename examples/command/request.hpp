@@ -1,15 +1,12 @@
 // What the command line asks for.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <utility>
 #include <variant>
 #include <vector>
 
-#include "regraft/core/integers.hpp"
 #include "regraft/rewrite/run_options.hpp"
 
 namespace command {
@@ -25,8 +22,9 @@ struct request {
   bool list_passes = false;
   regraft::run_options run;
 
-  std::vector<std::pair<std::string, regraft::ints>> input_shapes;
-  std::vector<std::pair<std::string, std::int64_t>> sizes;
+  /// These four hold each use of their flag as it was typed.
+  std::vector<std::string> input_shapes;
+  std::vector<std::string> sizes;
   std::vector<std::string> cut_inputs;
   std::vector<std::string> cut_outputs;
 

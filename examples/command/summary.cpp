@@ -45,7 +45,8 @@ void print_outputs(const regraft::graph& model) {
 op_counts count_ops(const regraft::graph& model) {
   op_counts counts;
   regraft::for_each_node(model, [&](regraft::node member) {
-    if (regraft::is_operation(member)) ++counts[to_string(member.op())];
+    if (regraft::is_operation(member) && !member.is<regraft::builtin_ops::mention>())
+      ++counts[to_string(member.op())];
     if (member.is<regraft::builtin_ops::result>() && regraft::needs_copy(member, member.operand(0)))
       ++counts["Identity"];
   });

@@ -41,6 +41,13 @@ TEST_CASE_METHOD(symbols, "bounds prove what they can") {
   CHECK_FALSE(min(seq, 512) == seq);
 }
 
+TEST_CASE("a symbol's bounds carry into expressions") {
+  const dim seq = dim::symbol("seq", 1, 4096);
+  CHECK(bounds_of((2 * seq) + 1) == size_range{3, 8193});
+  CHECK((min(seq, 4096) == seq && provably_at_most(seq, 4096) && !provably_less(seq, 4096)));
+  CHECK(exact_div(seq * seq, seq) == seq);
+}
+
 TEST_CASE_METHOD(symbols, "minima and maxima have one form") {
   CHECK(min(seq, 3) + max(seq - 3, 0) == seq);
   CHECK(min(seq + 1, past + 1) == min(past, seq) + 1);

@@ -2,6 +2,7 @@
 // This header has the ring operations; dim_algebra.hpp has division, min, max and the proofs.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <memory>
@@ -40,9 +41,12 @@ class dim {
   template <std::integral T>
   dim(T value) : constant_(static_cast<std::int64_t>(value)), known_(true) {}
 
-  /// A named size, which is at least `least`. Symbols of one name are the same symbol.
-  static dim symbol(std::string_view name, std::int64_t least = 0) {
-    return detail::dim_of(detail::atom{.name = std::string(name), .range = {.least = least}});
+  /// The `most` of a size that has no upper bound.
+  static constexpr std::int64_t unbounded = detail::interval::highest;
+
+  /// A named size from `least` to `most`. Symbols of one name are the same symbol, whatever their bounds.
+  static dim symbol(std::string_view name, std::int64_t least = 0, std::int64_t most = unbounded) {
+    return detail::dim_of(detail::atom{.name = std::string(name), .range = {.least = least, .most = most}});
   }
 
   [[nodiscard]] bool is_known() const { return known_; }
@@ -208,6 +212,30 @@ inline std::string spelling(const polynomial& terms) {
 }
 
 }  // namespace detail
+
+/// Both ends are included.
+struct size_range {
+  std::int64_t least = 0;
+  std::int64_t most = dim::unbounded;
+
+  [[nodiscard]] bool empty() const { return least > most; }
+  [[nodiscard]] size_range within(const size_range& other) const {
+    return {std::max(least, other.least), std::min(most, other.most)};
+  }
+  friend bool operator==(const size_range&, const size_range&) = default;
+};
+
+/// What the bounds of its symbols say of a tensor's size.
+inline size_range bounds_of(const dim& size) {
+  const detail::interval range = detail::range_of(size);
+  return size_range{range.least, range.most}.within({});
+}
+
+/// Such as `1..4096`, `1..` or `3`.
+inline std::string to_string(const size_range& range) {
+  if (range.least == range.most) return message(range.least);
+  return message(range.least, "..", range.most == dim::unbounded ? "" : message(range.most));
+}
 
 /// As Python would spell it, such as `2*past + (seq//4)`; `?` if unknown.
 inline std::string to_string(const dim& size) {

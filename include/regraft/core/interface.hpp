@@ -1,14 +1,17 @@
-// Changes to what a model takes and gives: pinning sizes, and cutting at named values.
+// Changes to what a model takes and gives: pinning and bounding sizes, and cutting at named values.
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 #include "regraft/core/graph.hpp"
+#include "regraft/core/held_constant.hpp"
 
 namespace regraft {
 namespace detail {
@@ -36,29 +39,64 @@ inline value_type declarable_type(const out_port& value) {
   return with_dims_changed(value.known().type(), declarable).type();
 }
 
+/// A mention stays only with the value that it is about, and must not keep other computations alive.
+inline void drop_needless_mentions(const std::vector<node>& order) {
+  std::unordered_set<node> needed;
+  for (auto member = order.rbegin(); member != order.rend(); ++member) {
+    if (!member->is<builtin_ops::result>() && !needed.contains(*member)) continue;
+    for (const out_port& operand : member->operands()) needed.insert(operand.producer());
+    for (const out_port& captured : member->captures()) needed.insert(captured.producer());
+  }
+  const auto remains = [&](const out_port& value) {
+    const node source = value.producer();
+    return !value || needed.contains(source) || source.is<builtin_ops::constant>() ||
+           is_held_constant(source);
+  };
+  for (const node member : order) {
+    if (!member.is<builtin_ops::mention>()) continue;
+    const out_port subject = member.operand(0);
+    if (!subject || !needed.contains(subject.producer()) || !std::ranges::all_of(member.operands(), remains))
+      member.erase();
+  }
+}
+
 inline void keep_only_what_results_need(body main) {
+  drop_needless_mentions(main.nodes());
   const std::vector<node> order = main.nodes();
   for (auto member = order.rbegin(); member != order.rend(); ++member) {
-    if (!member->is<builtin_ops::result>() && !member->is_used()) member->erase();
+    if (!member->is<builtin_ops::result, builtin_ops::mention>() && !member->is_used()) member->erase();
   }
 }
 
 }  // namespace detail
 
+/// Declares that each input size called `name` lies in `range`, as well as in any declared before. A range of
+/// one number pins it. It is an error if there is no such size, or if no number is left for it.
+inline void bound_size(graph& whole, std::string_view name, size_range range) {
+  if (range.least < 0 || range.empty()) fail("the size '", name, "' cannot be ", range);
+  const auto is_named = [&](const dim& size) { return size.symbol_name() == name; };
+  std::vector<node> inputs;
+  size_range earlier;
+  for (const node input : whole.main().parameters()) {
+    const shape& declared = input[builtin_ops::parameter::type].shape;
+    if (std::ranges::any_of(declared, is_named)) inputs.push_back(input);
+    for (const dim& size : declared) earlier = is_named(size) ? earlier.within(bounds_of(size)) : earlier;
+  }
+  if (inputs.empty()) fail("no input has a size named '", name, "'");
+  const size_range both = range.within(earlier);
+  if (both.empty()) fail("the size '", name, "' is ", earlier, ", and cannot be ", range);
+  const dim bounded = both.least == both.most ? dim(both.least) : dim::symbol(name, both.least, both.most);
+  for (const node input : inputs) {
+    const value_type& declared = input[builtin_ops::parameter::type];
+    dims sizes = declared.shape.sizes();
+    std::ranges::replace_if(sizes, is_named, bounded);
+    input.set(builtin_ops::parameter::type = value_type{declared.kind, declared.element, std::move(sizes)});
+  }
+}
+
 /// Gives each input size called `name` the value `size`. It is an error if there is none.
 inline void pin_size(graph& whole, std::string_view name, std::int64_t size) {
-  if (size < 0) fail("the size '", name, "' cannot be ", size);
-  bool found = false;
-  const auto pinned = [&](const dim& declared) {
-    found = found || declared.symbol_name() == name;
-    return declared.symbol_name() == name ? dim(size) : declared;
-  };
-  for (const node input : whole.main().parameters()) {
-    const value_type& declared = input[builtin_ops::parameter::type];
-    value_type changed = detail::with_dims_changed(declared, pinned).type();
-    if (!identical(changed, declared)) input.set(builtin_ops::parameter::type = std::move(changed));
-  }
-  if (!found) fail("no input has a size named '", name, "'");
+  bound_size(whole, name, {size, size});
 }
 
 /// Declares the shape of an input. A named size that this pins is pinned in the other inputs too.
@@ -66,16 +104,17 @@ inline void pin_shape(graph& whole, std::string_view input, const ints& extents)
   const std::vector<node> inputs = whole.main().parameters();
   const auto found = std::ranges::find(inputs, input, [](node parameter) { return parameter.out().name(); });
   if (found == inputs.end()) fail("the model has no input named '", input, "'");
-  const auto declared = [&] { return (*found)[builtin_ops::parameter::type]; };
-  if (!checked_product(extents) ||
-      (declared().shape.has_rank() && !declared().shape.has_rank(extents.size()))) {
-    fail("the input '", input, "' is ", declared().shape, ", and cannot be ", extents);
+  const value_type declared = (*found)[builtin_ops::parameter::type];
+  bool fits =
+      checked_product(extents) && (!declared.shape.has_rank() || declared.shape.has_rank(extents.size()));
+  std::map<std::string_view, std::int64_t> named;
+  for (std::size_t axis = 0; fits && axis < extents.size(); ++axis) {
+    if (const auto name = declared.shape[axis].symbol_name())
+      fits = named.try_emplace(*name, extents[axis]).first->second == extents[axis];
   }
-  for (std::size_t axis = 0; axis < extents.size(); ++axis) {
-    const dim size = declared().shape[axis];
-    if (size.symbol_name()) pin_size(whole, *size.symbol_name(), extents[axis]);
-  }
-  found->set(builtin_ops::parameter::type = value_type{declared().kind, declared().element, extents});
+  if (!fits) fail("the input '", input, "' is ", declared.shape, ", and cannot be ", extents);
+  for (const auto& [name, size] : named) pin_size(whole, name, size);
+  found->set(builtin_ops::parameter::type = value_type{declared.kind, declared.element, extents});
 }
 
 /// Makes the values named in `inputs` inputs and, if there are any, those in `outputs` the only outputs.
@@ -109,7 +148,8 @@ inline void cut(graph& whole, std::span<const std::string> inputs, std::span<con
   }
   for (const node result : old_results) result.erase();
   for (std::size_t index = 0; index < starts.size(); ++index) {
-    if (starts[index].producer().is<builtin_ops::parameter>()) continue;
+    const node producer = starts[index].producer();
+    if (producer.is<builtin_ops::parameter>() && !is_held_constant(producer)) continue;
     starts[index].get_connection().set_source(
         main.add_parameter(inputs[index], detail::declarable_type(starts[index])));
   }

@@ -121,7 +121,7 @@ struct op_description {
   evaluator evaluate = nullptr;
 };
 
-/// The three ops that every graph has, whatever its dialect.
+/// The ops that every graph has, whatever its dialect.
 namespace builtin_ops {
 
 /// An input of a body. Its output's name is the input's name.
@@ -141,6 +141,11 @@ struct result : op_tag<"regraft", "Result"> {
   /// As the source declared it; inference does not rely on it.
   static constexpr attribute_key<result, value_type> type{"type"};
 };
+
+/// Reads values that a format names from outside the flow of data, as ONNX's quantization annotations do, so
+/// that rewrites keep them. It computes nothing, and stays as long as its body does. What it says is about
+/// its input 0, or about the whole model if that is absent. A target that has no use for it may erase it.
+struct mention : op_tag<"regraft", "Mention"> {};
 
 }  // namespace builtin_ops
 }  // namespace regraft

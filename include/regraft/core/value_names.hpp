@@ -35,11 +35,17 @@ inline bool needs_copy(node result, out_port source) {
 /// It must not outlive the graph.
 class value_names {
  public:
+  /// A name that only this value of the root may have; none, if it is null or has another name already.
+  struct binding {
+    std::string_view name;
+    out_port value;
+  };
+
   /// `root` is the main body or a function.
-  explicit value_names(body root) {
+  explicit value_names(body root, const std::vector<binding>& bound = {}) {
     values_.reserve(root.size());
     taken_.reserve(root.size());
-    name_body(root);
+    name_body(root, bound);
   }
 
   /// Empty for a null port and for an omitted output.
@@ -105,9 +111,13 @@ class value_names {
     fail("the output '", result.name(), "' has the name of another input or output");
   }
 
-  void name_body(body scope) {
+  void name_body(body scope, const std::vector<binding>& bound = {}) {
     const std::size_t outer_claims = claimed_.size();
     name_interface(scope);
+    for (const auto& [name, value] : bound) {
+      std::string_view claimed;
+      if (claim(claimed, name) && value) values_.try_emplace(value, claimed);
+    }
     const std::vector<node> members = scope.nodes();
     std::vector<out_port> unnamed;
     for (const node member : members) {

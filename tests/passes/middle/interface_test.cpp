@@ -123,6 +123,18 @@ TEST_CASE_METHOD(chain, "pinning a size pins it in every input") {
   CHECK(error_of([&] { pin_shape(whole, "x", {3}); }) == "the input 'x' is [5, 3], and cannot be [3]");
 }
 
+TEST_CASE_METHOD(chain, "bounds narrow each other, and a pin must lie within them") {
+  bound_size(whole, "M", {.least = 1});
+  bound_size(whole, "M", {.most = 8});
+  infer_shapes(whole);
+  CHECK(bounds_of(whole.main().results().front().operand(0).shape()[1]) == size_range{4, 11});
+  CHECK(error_of([&] { pin_size(whole, "M", 9); }) == "the size 'M' is 1..8, and cannot be 9");
+  CHECK(error_of([&] { pin_shape(whole, "z", {2, 0}); }) == "the size 'M' is 1..8, and cannot be 0");
+  CHECK(error_of([&] { bound_size(whole, "N", {5, 4}); }) == "the size 'N' cannot be 5..4");
+  bound_size(whole, "M", {.least = 8});
+  CHECK(output_shape() == "[N, 11]");
+}
+
 TEST_CASE_METHOD(chain, "cutting keeps what lies between the named tensors") {
   CHECK(error_of([&] { cut(whole, names{"a"}, names{"nowhere"}); }) ==
         "the model has no tensor named 'nowhere'");

@@ -70,7 +70,7 @@ class graph_engine final : public graph_store {
 
   bool erase_if_unread(node_record& candidate) {
     const op_kind& kind = *candidate.kind;
-    if (kind.hash == parameter_hash || kind.hash == result_hash ||
+    if (kind.hash == parameter_hash || kind.hash == result_hash || kind.hash == mention_hash ||
         includes(kind.description.traits, trait::has_effects))
       return false;
     for (const output_record& output : candidate.outputs) {

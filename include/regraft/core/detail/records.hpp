@@ -120,6 +120,7 @@ inline int opset_of(const body_record& scope, std::string_view domain) {
 inline constexpr std::uint64_t parameter_hash = builtin_ops::parameter::id.hash();
 inline constexpr std::uint64_t constant_hash = builtin_ops::constant::id.hash();
 inline constexpr std::uint64_t result_hash = builtin_ops::result::id.hash();
+inline constexpr std::uint64_t mention_hash = builtin_ops::mention::id.hash();
 
 /// Whether `test` holds for some use of `source`. It must not edit the graph.
 template <class Test>

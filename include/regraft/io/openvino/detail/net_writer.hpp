@@ -112,9 +112,9 @@ class net_writer {
   }
 
  private:
-  /// XML cannot hold most control characters, and its readers turn the others into spaces.
   void reserve(node layer, std::string_view name) {
-    if (printable(name) != name) fail("the IR cannot hold the control character in the name '", name, "'");
+    if (!is_utf8(std::string(name))) fail("the name '", name, "' is not UTF-8, which XML cannot hold");
+    if (!fits_xml(name)) fail("the IR cannot hold the control character in the name '", name, "'");
     if (!reserved_.contains(layer) && taken_.emplace(name).second) reserved_.emplace(layer, name);
   }
 
@@ -158,8 +158,9 @@ class net_writer {
     if (member.is<builtin_ops::parameter>()) {
       const value_type& type = member[builtin_ops::parameter::type];
       if (type.kind != value_kind::tensor) fail("the IR takes tensors only, and this is ", type);
+      const bool bounded = member.scope().is_main() || !type.shape.has_rank();
       add_child(layer, "data",
-                {{"shape", type.shape.has_rank() ? comma_separated(ir_sizes(type.shape)) : "..."},
+                {{"shape", bounded ? ir_input_shape(type.shape) : comma_separated(ir_sizes(type.shape))},
                  {"element_type", std::string(ir_element_of(type.element).name)}});
     } else if (member.is<builtin_ops::constant>()) {
       const tensor& value = member[builtin_ops::constant::value];
@@ -191,7 +192,7 @@ class net_writer {
   void write_names(xml_element& port, const out_port& value) const {
     const std::string_view name = values_[value];
     const bool named = !value.name().empty() || value.is_result();
-    if (!named || name.empty() || !value.producer().scope().is_main() || printable(name) != name) return;
+    if (!named || name.empty() || !value.producer().scope().is_main() || !fits_xml(name)) return;
     std::string names = escaped(name);
     if (const auto found = further_names_.find(value); found != further_names_.end()) {
       for (const std::string_view further : found->second) {

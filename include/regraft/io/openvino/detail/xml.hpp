@@ -1,6 +1,7 @@
 // XML elements, and how the IR spells values in them.
 #pragma once
 
+#include <algorithm>
 #include <initializer_list>
 #include <sstream>
 #include <string>
@@ -71,6 +72,21 @@ inline ints ir_sizes(const shape& sizes) {
   ints numbers;
   for (const dim& size : sizes) numbers.push_back(size.constant().value_or(-1));
   return numbers;
+}
+
+/// An input's shape, with the bounds of its sizes.
+inline std::string ir_input_shape(const shape& sizes) {
+  if (!sizes.has_rank()) return "...";
+  strings spelled;
+  for (const dim& size : sizes)
+    spelled.push_back(bounds_of(size) == size_range() ? "-1" : to_string(bounds_of(size)));
+  return comma_separated(spelled);
+}
+
+/// XML cannot hold most control characters, and its readers turn the others into spaces.
+inline bool fits_xml(std::string_view text) {
+  return is_utf8(std::string(text)) &&
+         std::ranges::none_of(text, [](unsigned char letter) { return letter < 0x20 || letter == 0x7f; });
 }
 
 }  // namespace regraft::detail::openvino_io
