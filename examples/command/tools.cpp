@@ -79,7 +79,7 @@ void tools::write_report(const regraft::graph& model, const regraft::report& don
   }
   json nodes = json::array();
   regraft::for_each_node(model, [&](regraft::node member) {
-    if (!regraft::is_operation(member)) return;
+    if (!regraft::is_operation(member) || member.is<regraft::builtin_ops::mention>()) return;
     json& entry = nodes.emplace_back();
     entry["name"] = name_of(member);
     entry["op"] = to_string(member.op());
@@ -88,7 +88,8 @@ void tools::write_report(const regraft::graph& model, const regraft::report& don
   json report;
   report["passes"] = std::move(passes);
   report["nodes"] = std::move(nodes);
-  regraft::write_text_file(asked_->report, report.dump(2, ' ', false, json::error_handler_t::replace) + "\n");
+  regraft::write_text_file(asked_->report, report.dump(2, ' ', false, json::error_handler_t::replace) + "\n",
+                           regraft::source_files_of(model));
 }
 
 }  // namespace command

@@ -4,15 +4,11 @@
 Needs onnx, numpy and GNU time. Other arguments go to unittest.
 """
 
-import argparse
 import json
 import os
-import resource
-import signal
+import pty
+import shutil
 import subprocess
-import sys
-import tempfile
-import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -20,8 +16,8 @@ import numpy as np
 import onnx
 import onnx.parser
 from caffe_files import Form, encode_caffemodel, field
+from command_case import HEADER, CommandCase, main
 
-HEADER = '<ir_version: 10, opset_import: ["" : 17]>\n'
 MODEL = (
     HEADER
     + """g (float[2] "größe") => (float[2] y)
@@ -40,7 +36,6 @@ layer {
 layer { name: "last" type: "ReLU" bottom: "t" top: "y" relu_param { negative_slope: 0.25 } }"""
 WEIGHTS = encode_caffemodel({"it": [np.array([[1.5, -2]]), np.array([3])]}, Form())
 POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n"
-CAPS = {resource.RLIMIT_AS: 256 << 20, resource.RLIMIT_CPU: 5, resource.RLIMIT_CORE: 0}
 
 
 def scaling(factor: float) -> onnx.ModelProto:
@@ -50,22 +45,13 @@ def scaling(factor: float) -> onnx.ModelProto:
     return model
 
 
-class Files(unittest.TestCase):
-    tool: Path
-
+class Files(CommandCase):
     def setUp(self) -> None:
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="regraft files ")))
+        super().setUp()
         self.put("m.onnxtxt", MODEL)
         self.put("m.onnx", onnx.parser.parse_model(MODEL))
         self.put("n.prototxt", NET)
         self.put("n.caffemodel", WEIGHTS)
-
-    def put(self, name: str, content: str | bytes | onnx.ModelProto) -> str:
-        if isinstance(content, onnx.ModelProto):
-            content = content.SerializeToString()
-        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return name
 
     def put_external(self, name: str, location: str, factor: float = 2) -> str:
         """The model `scaling`, with its weights at `location` from its own folder."""
@@ -76,47 +62,8 @@ class Files(unittest.TestCase):
         weights.ClearField("raw_data")
         return self.put(name, model)
 
-    def contents(self) -> dict[Path, bytes]:
-        return {path: path.read_bytes() for path in self.folder.rglob("*") if path.is_file()}
-
     def factor_in(self, name: str) -> float:
         return float(onnx.numpy_helper.to_array(onnx.load(self.folder / name).graph.initializer[0]).mean())
-
-    def call(
-        self, *words: str, room: int = 1 << 30, fatal: bool = False, locale: str = "C"
-    ) -> subprocess.CompletedProcess[str]:
-        """Under `CAPS`. A write that takes a file past `room` fails, or if `fatal` kills the command."""
-
-        def limit() -> None:
-            signal.signal(signal.SIGXFSZ, signal.SIG_DFL if fatal else signal.SIG_IGN)
-            for kind, most in {**CAPS, resource.RLIMIT_FSIZE: room}.items():
-                resource.setrlimit(kind, (most, most))
-
-        return subprocess.run(
-            [self.tool, *words],
-            cwd=self.folder,
-            env={**os.environ, "LC_ALL": locale},
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            preexec_fn=limit,
-        )
-
-    def ok(self, *words: str, locale: str = "C") -> None:
-        done = self.call(*words, locale=locale)
-        self.assertEqual((done.returncode, done.stderr), (0, ""))
-
-    def converted(self, *words: str, locale: str = "C") -> bytes:
-        self.ok(*words, "-o", "out.onnx", locale=locale)
-        return (self.folder / "out.onnx").read_bytes()
-
-    def refused(self, cause: str, *words: str, output: str = "out.onnx", room: int = 1 << 30) -> None:
-        with self.subTest(cause=cause, words=words):
-            before = self.contents()
-            done = self.call(*words, "-o", output, room=room)
-            self.assertEqual((done.returncode, len(done.stderr.splitlines())), (1, 1), done.stderr)
-            self.assertRegex(done.stderr, cause)
-            self.assertTrue(self.contents() == before, "a file has changed")
 
     def test_truncated_files(self) -> None:
         binary = (self.folder / "m.onnx").read_bytes()
@@ -148,7 +95,20 @@ class Files(unittest.TestCase):
         self.refused("line 2, .*UTF-8", self.put("bad.onnxtxt", MODEL.encode("latin-1")))
         self.refused("line 1, .*UTF-8", self.put("bad.prototxt", NET.encode("latin-1")))
         binary = (self.folder / "m.onnx").read_bytes().replace("ö".encode(), b"\xf6_")
-        self.refused("not UTF-8", self.put("bad.onnx", binary), output="out.xml")
+        for output in ("out.xml", "out.onnxtxt"):
+            self.refused(r"'gr\\xf6_ße' is not UTF-8", self.put("bad.onnx", binary), output=output)
+        self.assertIn(b"gr\xf6_", self.converted("bad.onnx"))
+        self.ok("bad.onnx", "-o", "out.dot")
+        self.assertIn(r"gr\\xf6_ße", (self.folder / "out.dot").read_text(encoding="utf-8"))
+
+    def test_controls_do_not_reach_the_terminal(self) -> None:
+        name = "a\x9b2J\x85\u202e"
+        self.put("odd.onnxtxt", HEADER + f'g (float[2] x) => ("{name}") {{ "{name}" = Relu(x) }}')
+        self.assertIn(r"a\xc2\x9b2J\xc2\x85\xe2\x80\xae", self.call("odd.onnxtxt").stdout)
+        self.refused(r"a\\xc2\\x9b2J", "m.onnx", "--outputs", name)
+        self.ok("odd.onnxtxt", "-o", "out.xml")
+        ports = ElementTree.parse(self.folder / "out.xml").iter("port")
+        self.assertIn(name, [port.get("names") for port in ports])
 
     def test_bad_names(self) -> None:
         for old, new, cause in (
@@ -216,6 +176,21 @@ class Files(unittest.TestCase):
         (self.folder / "e.data").unlink()
         self.refused("'e.data': cannot read the file", "e.onnx")
 
+    def test_links_stay_in_the_folder(self) -> None:
+        for place, link, target in (("a", "sub/e.data", "sub/e.data"), ("b", "sub", "sub")):
+            model = self.put_external(f"{place}/e.onnx", "sub/e.data")
+            for folder, allowed in ((f"{place}/inner", True), (f"{place} beside", False)):
+                moved = self.folder / folder / target
+                moved.parent.mkdir(parents=True, exist_ok=True)
+                (self.folder / place / link).resolve().rename(moved)
+                (self.folder / place / link).unlink(missing_ok=True)
+                (self.folder / place / link).symlink_to(moved)
+                if allowed:
+                    self.converted(model)
+                    self.assertEqual(self.factor_in("out.onnx"), 2)
+                else:
+                    self.refused("link leads outside the model's folder", model)
+
     def test_a_cache_of_links_loads(self) -> None:
         self.put_external("snapshot/e.onnx", "e.data")
         (self.folder / "blobs").mkdir()
@@ -224,6 +199,105 @@ class Files(unittest.TestCase):
             (self.folder / "snapshot" / name).symlink_to(f"../blobs/{blob}")
         self.converted("snapshot/e.onnx")
         self.assertEqual(self.factor_in("out.onnx"), 2)
+        (self.folder / "blobs/1").rename(self.folder / "secret")
+        (self.folder / "blobs/1").symlink_to("../secret")
+        self.refused("link leads outside", "snapshot/e.onnx")
+
+    def modes_after(self, *words: str) -> set[int]:
+        """Of the files that the command makes in a new folder."""
+        made = self.folder / "made"
+        made.mkdir()
+        self.ok(*words, "--report", "made/r.json", "--trace", "made/steps")
+        modes = {path.stat().st_mode & 0o777 for path in made.rglob("*") if path.is_file()}
+        shutil.rmtree(made)
+        return modes
+
+    def test_no_file_is_more_readable_than_a_source(self) -> None:
+        self.addCleanup(os.umask, os.umask(0o022))
+        caffe = ["n.prototxt", "--weights", "n.caffemodel"]
+        external = [self.put_external("e.onnx", "e.data")]
+        for source, words in (
+            ("m.onnxtxt", ["m.onnxtxt"]),
+            ("e.onnx", external),
+            ("e.data", external),
+            ("n.prototxt", caffe),
+            ("n.caffemodel", caffe),
+        ):
+            for mode, expected in ((0o600, 0o600), (0o440, 0o640), (0o777, 0o644)):
+                (self.folder / source).chmod(mode)
+                for extension in ("onnx", "onnxtxt", "xml", "dot"):
+                    with self.subTest(source=source, mode=oct(mode), extension=extension):
+                        self.assertEqual(self.modes_after(*words, "-o", f"made/m.{extension}"), {expected})
+        os.umask(0o077)
+        self.assertEqual(self.modes_after("m.onnx", "-o", "made/m.xml"), {0o600})
+
+    def test_replacing_an_output_does_not_widen_it(self) -> None:
+        source = self.put_external("e.onnx", "e.data")
+        for earlier, weights, expected in ((0o600, 0o644, 0o600), (0o644, 0o600, 0o600)):
+            for pair in (("out.onnx", "out.onnx.data"), ("out.xml", "out.bin")):
+                (self.folder / self.put(pair[0], "")).chmod(earlier)
+                (self.folder / pair[1]).unlink(missing_ok=True)
+                (self.folder / "e.data").chmod(weights)
+                self.ok(source, "-o", pair[0])
+                self.assertEqual({(self.folder / name).stat().st_mode & 0o777 for name in pair}, {expected})
+
+    def test_another_group_does_not_get_to_read(self) -> None:
+        others = {1} if os.geteuid() == 0 else set(os.getgroups()) - {os.getegid()}
+        if not others:
+            self.skipTest("the user has one group")
+        os.chown(self.folder / "m.onnx", -1, others.pop())
+        (self.folder / "m.onnx").chmod(0o640)
+        self.assertEqual(self.modes_after("m.onnx", "-o", "made/m.onnx"), {0o600})
+
+    def test_two_runs_on_one_output_do_not_mix(self) -> None:
+        for factor in (2, 3):
+            model = onnx.load(
+                self.folder / self.put_external("e.onnx", f"{factor}.data", factor), None, False
+            )
+            model.graph.node[0].name = f"times {factor}"
+            self.put(f"{factor}.onnx", model)
+        for pair in (("out.xml", "out.bin"), ("out.onnx", "out.onnx.data")):
+
+            def written(names: tuple[str, str] = pair) -> list[bytes]:
+                return [(self.folder / name).read_bytes() for name in names]
+
+            whole = []
+            for source in ("2.onnx", "3.onnx"):
+                self.ok(source, "-o", pair[0])
+                whole.append(written())
+            before = set(self.contents())
+            for _ in range(100):
+                runs = [self.start(source, "-o", pair[0]) for source in ("2.onnx", "3.onnx")]
+                self.assertEqual([run.wait() for run in runs], [0, 0])
+                self.assertTrue(written() in whole, f"{pair} are of two models")
+            self.assertEqual(set(self.contents()), before)
+
+    def start(self, *words: str, stderr: int | None = None) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            [self.tool, *words], cwd=self.folder, stdout=subprocess.DEVNULL, stderr=stderr
+        )
+
+    def put_large(self) -> str:
+        with (self.folder / "w.data").open("wb") as weights:
+            weights.truncate(120_000_000)
+        return self.put(
+            "big.onnxtxt", HEADER + 'g () => (w) <uint8[120000000] w = ["location": "w.data"]> {}'
+        )
+
+    def test_progress_shows_on_a_terminal_alone(self) -> None:
+        done = subprocess.run(
+            [self.tool, self.put_large(), "-o", "big.onnx"], cwd=self.folder, capture_output=True
+        )
+        self.assertEqual((done.returncode, done.stderr), (0, b""))
+        ours, theirs = pty.openpty()
+        self.addCleanup(os.close, ours)
+        self.addCleanup(os.close, theirs)
+        self.assertEqual(self.start("big.onnxtxt", "-o", "big.onnx", stderr=theirs).wait(), 0)
+        self.assertIn(b"writing 120 MB", os.read(ours, 4096))
+
+    def test_a_huge_constant_is_not_made(self) -> None:
+        text = HEADER + "g () => (y) <int64[2] s = {1000000, 1000000}> { y = ConstantOfShape(s) }"
+        self.assertIn(b"ConstantOfShape", self.converted(self.put("huge.onnxtxt", text)))
 
     def test_text_is_the_same_however_it_was_saved(self) -> None:
         for text, name, flags in (
@@ -273,8 +347,6 @@ class Files(unittest.TestCase):
                 self.refused("cannot write", source, output=output, room=100_000)
                 before = self.contents()
                 self.assertNotEqual(self.call(source, "-o", output, room=100_000, fatal=True).returncode, 0)
-                for draft in self.folder.glob("regraft-*.partial"):
-                    draft.unlink()
                 self.assertTrue(self.contents() == before, f"{source} to {output} changed a file")
 
     def test_the_output_may_be_the_input(self) -> None:
@@ -323,8 +395,4 @@ class Files(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--tool", required=True, type=Path, help="the command")
-    args, rest = parser.parse_known_args()
-    Files.tool = args.tool.resolve()
-    unittest.main(argv=[sys.argv[0], *rest])
+    main(__doc__)

@@ -1,3 +1,5 @@
+#include "regraft/core/interface.hpp"
+#include "regraft/debug/inputs.hpp"
 #include "regraft/debug/origins.hpp"
 #include "regraft/debug/pass_timer.hpp"
 #include "regraft/debug/tracer.hpp"
@@ -138,6 +140,41 @@ constexpr const char* squared =
 
 std::string complaint(const testing::rewriting& done, const testing::graph_matcher& wanted) {
   return wanted.match(done) ? "none" : wanted.describe();
+}
+
+TEST_CASE_METHOD(scratch_folder, "a folder holds one trace, which may be of several runs") {
+  const auto trace = [](tracer& watching) {
+    graph whole = parse("g (float[2] x) => (y) { t = Identity(x)  y = Relu(t) }");
+    structural_pipeline{}.run(whole, {.observers = {&watching}});
+  };
+  put("2024-notes.txt", "");
+  tracer first(root);
+  trace(first);
+  trace(first);
+  CHECK(listing() ==
+        std::set<std::string>{"0001-remove_identity.dot", "0002-remove_identity.dot", "2024-notes.txt"});
+  tracer second(root);
+  CHECK_THAT(error_of([&] { trace(second); }), mentions("holds an earlier trace"));
+}
+
+TEST_CASE("seeded inputs follow their recipe, within the bounds of their sizes") {
+  graph whole = parse("g (float[A,B,C,D] x) => (y) { y = Relu(x) }");
+  bound_size(whole, "B", {.least = 7});
+  bound_size(whole, "C", {.most = 1});
+  infer_shapes(whole);
+  const input_recipe recipe{.sizes = {{"A", 4}, {"C", 5}}, .default_size = 3};
+  const tensors inputs = make_inputs(whole, recipe);
+  CHECK(inputs[0].extents() == ints{4, 7, 1, 3});
+  CHECK(interpreter().run(whole.main(), inputs)[0].extents() == ints{4, 7, 1, 3});
+}
+
+TEST_CASE("a size that is the sum of others keeps its bounds in seeded inputs") {
+  graph whole = parse(R"(g (float[P] a, float[S] b, float[T] c) => (y) {
+      j = Concat<axis=0>(a, b)  y = MatMul(j, c) })");
+  bound_size(whole, "T", {.most = 3});
+  infer_shapes(whole);
+  const tensors inputs = make_inputs(whole);
+  CHECK((inputs[2].size() == 3 && inputs[0].size() + inputs[1].size() == 3));
 }
 
 TEST_CASE("a matcher ignores inner names and the order of nodes") {

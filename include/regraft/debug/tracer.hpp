@@ -17,13 +17,16 @@ namespace regraft {
 /// Writes `0001-pass_name.dot` and so on. Removed nodes are red, new ones green and edited ones yellow.
 class tracer : public observer {
  public:
-  /// The folder is made if it is missing.
+  /// The folder is made if it is missing, and must hold no other trace. A second run numbers on.
   explicit tracer(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   void started(const graph& whole) override {
     std::error_code problem;
     std::filesystem::create_directories(folder_, problem);
     if (problem) fail("cannot make the folder ", folder_.string(), ": ", problem.message());
+    if (written_ == 0) refuse_earlier_trace();
+    in_earlier_runs_ = written_;
+    sources_ = source_files_of(whole);
     for_each_node(whole, [&](node member) { sketch_anew(member); });
   }
 
@@ -43,7 +46,9 @@ class tracer : public observer {
                                       event.root_label.empty() ? "" : " at ", event.root_label);
     write_text_file(folder_ / file_name(event),
                     message("digraph rewrite {\n", detail::dot::style, "  label=\"", detail::dot::line(title),
-                            "\"; labelloc=t;\n", before, side("after", members), "}\n"));
+                            "\"; labelloc=t;\n", before, side("after", members), "}\n"),
+                    sources_);
+    ++written_;
   }
 
  private:
@@ -58,6 +63,16 @@ class tracer : public observer {
     std::string_view colour;
   };
   using cast = std::map<std::uint32_t, role>;
+
+  void refuse_earlier_trace() const {
+    std::error_code unlisted;
+    for (const auto& entry : std::filesystem::directory_iterator(folder_, unlisted)) {
+      const std::string name = entry.path().filename().string();
+      const std::size_t end = name.find_first_not_of("0123456789");
+      if (name.ends_with(".dot") && end >= digits && name[end] == '-')
+        fail("the folder ", folder_.string(), " holds an earlier trace; remove that, or name another folder");
+    }
+  }
 
   void sketch_anew(node member) {
     sketch& drawn = sketches_[member] = {detail::dot::looks_of(member), {}};
@@ -85,14 +100,18 @@ class tracer : public observer {
   }
 
   /// Nothing of the model goes into it.
-  static std::string file_name(const rewrite_event& event) {
-    constexpr std::size_t digits = 4;
-    const std::string number = message(event.number);
+  [[nodiscard]] std::string file_name(const rewrite_event& event) const {
+    const std::string number = message(in_earlier_runs_ + event.number);
     return message(std::string(digits - std::min(digits, number.size()), '0'), number, "-",
                    event.pass.name.substr(0, event.pass.name.find('<')), ".dot");
   }
 
+  static constexpr std::size_t digits = 4;
+
   std::filesystem::path folder_;
+  source_files sources_;
+  std::size_t written_ = 0;
+  std::size_t in_earlier_runs_ = 0;
   std::unordered_map<node, sketch> sketches_;
 };
 

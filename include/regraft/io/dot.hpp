@@ -54,7 +54,7 @@ inline std::string to_dot(const graph& whole) {
 }
 
 inline void write_dot(const graph& whole, const std::filesystem::path& path) {
-  write_text_file(path, to_dot(whole));
+  write_text_file(path, to_dot(whole), source_files_of(whole));
 }
 
 }  // namespace regraft

@@ -17,6 +17,7 @@
 #include "regraft/passes/back/openvino/lower_reductions.hpp"
 #include "regraft/passes/back/openvino/lower_windows.hpp"
 #include "regraft/passes/back/openvino/read_split_sequences.hpp"
+#include "regraft/passes/back/openvino/remove_mentions.hpp"
 #include "regraft/passes/back/openvino/separate_outputs.hpp"
 #include "regraft/passes/back/openvino/stack_loop_sequences.hpp"
 #include "regraft/passes/back/pad_normalize.hpp"
@@ -24,11 +25,11 @@
 
 namespace regraft {
 
-using back_pipeline = pipeline<passes::split_to_onnx, passes::freeze_default_inputs, passes::inline_all_calls,
-                               passes::read_split_sequences, passes::stack_loop_sequences,
-                               passes::pad_normalize, passes::lower_arithmetic, passes::lower_activations,
-                               passes::lower_attention, passes::lower_images, passes::lower_indexing,
-                               passes::lower_movement, passes::lower_normalization,
+using back_pipeline = pipeline<passes::split_to_onnx, passes::freeze_default_inputs, passes::remove_mentions,
+                               passes::inline_all_calls, passes::read_split_sequences,
+                               passes::stack_loop_sequences, passes::pad_normalize, passes::lower_arithmetic,
+                               passes::lower_activations, passes::lower_attention, passes::lower_images,
+                               passes::lower_indexing, passes::lower_movement, passes::lower_normalization,
                                passes::lower_quantization, passes::lower_recurrence, passes::lower_reductions,
                                passes::lower_windows, passes::lower_control_flow, passes::separate_outputs>;
 

@@ -66,6 +66,8 @@ TEST_CASE_METHOD(onnx_files, "external data is found within the model's folder a
   put("model/sub/w.bin", "abcd");
   put("model/good.onnxtxt", with_external(R"("location": "./sub/w.bin", "offset": "1", "length": "2")"));
   CHECK(detail::as_text(weights_in("model/good.onnxtxt").bytes()) == "bc");
+  put("model/good.onnxtxt", with_external(R"("location": "sub/w.bin", "offset": "2", "length": "0")"));
+  CHECK(detail::as_text(weights_in("model/good.onnxtxt").bytes()) == "cd");
 
   const std::vector<std::pair<std::string, std::string>> cases{
       {R"("location": "../outside.bin")", "outside the model's folder"},
@@ -155,15 +157,15 @@ TEST_CASE_METHOD(onnx_files, "weights beyond 4 GB are borrowed, and never put in
   CHECK(weights.bytes().size() == 5'000'000'000);
   CHECK_THAT(error_of([&] { to_onnx_bytes(returning(weights)); }), mentions("limit of 2 GB"));
 
-  file_names drafts;
-  const auto stop_at_the_weights = [&](std::uint64_t done, std::uint64_t /*total*/) {
-    drafts = listing();
+  std::uint64_t to_write = 0;
+  const auto stop_at_the_weights = [&](std::uint64_t done, std::uint64_t total) {
+    to_write = total;
     if (done > 1000) fail("enough");
   };
   CHECK(error_of([&] {
           write_onnx(returning(weights), root / "b.onnx", {.progress = stop_at_the_weights});
         }) == "enough");
-  CHECK(drafts.size() == listing().size() + 2);
+  CHECK(to_write > 5'000'000'000);
 }
 
 }  // namespace

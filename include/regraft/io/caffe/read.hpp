@@ -9,8 +9,8 @@
 
 #include "regraft/dialects/onnx/ops.hpp"
 #include "regraft/io/caffe/detail/net_reader.hpp"
-#include "regraft/io/caffe/detail/notes.hpp"
 #include "regraft/io/detail/mapped_file.hpp"
+#include "regraft/io/source_files.hpp"
 
 namespace regraft {
 
@@ -34,8 +34,10 @@ inline graph read_caffe(const std::filesystem::path& prototxt, const std::filesy
                         const dialect& ops, int opset = default_opset_for_caffe) {
   detail::caffe_io::require_opset(opset);
   std::optional<detail::caffe_io::caffemodel> weights;
+  source_files sources;
   if (!caffemodel.empty()) {
     const error_context where([&] { return caffemodel.string(); });
+    sources.weights.emplace_back(caffemodel);
     const detail::mapped_file file(caffemodel);
     const auto borrow = [file](ints extents, byte_span part) {
       file.release(part);
@@ -44,9 +46,10 @@ inline graph read_caffe(const std::filesystem::path& prototxt, const std::filesy
     weights.emplace(file.text(), borrow, [&](byte_span part) { file.release(part); });
   }
   const error_context where([&] { return prototxt.string(); });
+  sources.model.emplace(prototxt);
   graph net =
       detail::caffe_io::net_reader(ops, std::move(weights)).read(detail::mapped_file(prototxt).text(), opset);
-  if (!caffemodel.empty()) annotate(net.main(), detail::caffe_io::weights_note{absolute(caffemodel)});
+  annotate(net.main(), std::move(sources));
   return net;
 }
 

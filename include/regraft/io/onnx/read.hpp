@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -12,9 +13,9 @@
 namespace regraft {
 namespace detail::onnx_io {
 
-inline graph read_owned(byte_buffer bytes, const dialect& ops, const std::filesystem::path& path = {}) {
+inline graph read_owned(byte_buffer bytes, const dialect& ops, const std::optional<source_file>& file = {}) {
   const auto owner = std::make_shared<const byte_buffer>(std::move(bytes));
-  return model_reader(tensor_reader(lender_for(owner), path)).read(as_text(*owner), ops);
+  return model_reader(tensor_reader(lender_for(owner), file)).read(as_text(*owner), ops);
 }
 
 }  // namespace detail::onnx_io
@@ -24,13 +25,14 @@ inline graph read_owned(byte_buffer bytes, const dialect& ops, const std::filesy
 inline graph read_onnx(const std::filesystem::path& path, const dialect& ops) {
   using namespace detail::onnx_io;
   const error_context where([&] { return path.string(); });
+  const source_file source(path);
   const detail::mapped_file file(path);
-  if (detail::has_extension(path, ".onnxtxt")) return read_owned(text_to_bytes(file.text()), ops, path);
+  if (detail::has_extension(path, ".onnxtxt")) return read_owned(text_to_bytes(file.text()), ops, source);
   const auto borrow = [&](element_type element, ints extents, byte_span part) {
     return file.borrow(element, std::move(extents), part);
   };
   const auto release = [&](byte_span part) { file.release(part); };
-  return model_reader(tensor_reader(borrow, path), release).read(file.text(), ops);
+  return model_reader(tensor_reader(borrow, source), release).read(file.text(), ops);
 }
 
 /// Weights are borrowed from `bytes`, which must outlive the graph and its tensors; `owner`, if given, is

@@ -8,11 +8,12 @@
 #include <functional>
 #include <string>
 #include <system_error>
+#include <vector>
 
 #include "regraft/core/graph.hpp"
-#include "regraft/io/detail/output_file.hpp"
 #include "regraft/io/onnx/detail/model_writer.hpp"
 #include "regraft/io/onnx/detail/text_printer.hpp"
+#include "regraft/io/output_files.hpp"
 #include "regraft/io/text_file.hpp"
 
 namespace regraft {
@@ -34,65 +35,47 @@ namespace detail::onnx_io {
 inline constexpr std::size_t longest_message = 0x7fff'ffff;
 
 /// `model.onnx.data`, unless that would destroy the weights of a source which is not being replaced.
-inline std::filesystem::path data_path_for(const std::filesystem::path& path, const model_note& source) {
+inline std::filesystem::path data_path_for(const std::filesystem::path& path, const source_files& sources) {
   std::error_code ignored;
   const auto place = [&](const std::filesystem::path& file) {
     return weakly_canonical(absolute(file, ignored).parent_path(), ignored) / file.filename();
   };
-  const bool in_place = !source.path.empty() && place(path) == place(source.path);
+  const bool in_place = sources.model && place(path) == place(sources.model->path);
   for (int attempt = 0;; ++attempt) {
     std::filesystem::path data = path;
     data += attempt == 0 ? ".data" : message(".", attempt, ".data");
-    const auto is_same = [&](const std::filesystem::path& used) { return equivalent(used, data, ignored); };
-    if (in_place || std::ranges::none_of(source.data_files, is_same)) return data;
+    const auto is_same = [&](const source_file& used) { return equivalent(used.path, data, ignored); };
+    if (in_place || std::ranges::none_of(sources.weights, is_same)) return data;
   }
 }
 
-/// Two files cannot be replaced at once. So that a kill never pairs a model with another's weights, `bridge`,
-/// a model that refers to the draft of the data file, stands at `path` while that file is replaced.
-inline void replace_both(output_file& model, output_file& data, const std::filesystem::path& path,
-                         const wire_message& bridge) {
-  const std::filesystem::path draft = data.draft();
-  output_file meanwhile(path);
-  bridge.stream([&](byte_span piece) { meanwhile.write(piece); });
-  meanwhile.commit();
-  data.commit_keeping_draft();
-  model.commit();
-  std::error_code ignored;
-  std::filesystem::remove(draft, ignored);
-}
-
 inline void write_binary(const graph& whole, const std::filesystem::path& path, const onnx_options& options) {
-  const auto& source = note_in<model_note>(whole.main().notes());
-  const std::filesystem::path data_path = data_path_for(path, source);
+  const source_files sources = source_files_of(whole);
+  const std::filesystem::path data_path = data_path_for(path, sources);
   const auto encode = [&](const std::filesystem::path& data_file) {
     return write_model(whole, {.value_info = options.value_info, .location = data_file.filename().string()});
   };
-  model_writer::outcome encoded =
-      encode(options.external_data || !source.data_files.empty() ? data_path : "");
+  const bool had_external_data = note_in<model_note>(whole.main().notes()).has_external_data;
+  model_writer::outcome encoded = encode(options.external_data || had_external_data ? data_path : "");
   if (encoded.model.size() > longest_message) encoded = encode(data_path);
   if (encoded.model.size() > longest_message) {
     fail("the model passes ONNX's limit of 2 GB even without its weights");
   }
 
   std::uint64_t done = 0;
-  const auto fill = [&](output_file& file, const wire_message& contents) {
+  const auto fill = [&](const output_files::file& file, const wire_message& contents) {
     contents.stream([&](byte_span piece) {
       file.write(piece);
       done += piece.size();
       if (options.progress) options.progress(done, encoded.model.size() + encoded.external_data.size());
     });
-    file.close();
   };
-  output_file model(path);
-  fill(model, encoded.model);
-  if (encoded.external_data.size() == 0) return model.commit();
-  output_file data(data_path);
-  fill(data, encoded.external_data);
-  std::error_code ignored;
-  if (exists(data_path, ignored)) return replace_both(model, data, path, encode(data.draft()).model);
-  data.commit();
-  model.commit();
+  output_files files(sources);
+  fill(files.add(path), encoded.model);
+  if (encoded.external_data.size() > 0) fill(files.add(data_path), encoded.external_data);
+  files.commit([&](const output_files::file& model, const std::vector<std::string>& names) {
+    encode(names.front()).model.stream([&](byte_span piece) { model.write(piece); });
+  });
 }
 
 }  // namespace detail::onnx_io
@@ -107,7 +90,7 @@ inline byte_buffer to_onnx_bytes(const graph& whole, const onnx_options& options
   return model.flattened();
 }
 
-/// The model in ONNX's textual syntax, which has no place for most doc strings and metadata.
+/// The model in ONNX's textual syntax. What that has no place for, such as most doc strings, is in comments.
 inline std::string to_onnx_text(const graph& whole, const onnx_options& options = {}) {
   return detail::onnx_io::bytes_to_text(to_onnx_bytes(whole, options), options.header);
 }
@@ -118,7 +101,7 @@ inline void write_onnx(const graph& whole, const std::filesystem::path& path,
                        const onnx_options& options = {}) {
   infer_shapes(whole);
   if (!detail::has_extension(path, ".onnxtxt")) return detail::onnx_io::write_binary(whole, path, options);
-  write_text_file(path, to_onnx_text(whole, options));
+  write_text_file(path, to_onnx_text(whole, options), source_files_of(whole));
 }
 
 }  // namespace regraft

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 #include <system_error>
@@ -9,10 +10,8 @@
 
 #include "regraft/core/graph.hpp"
 #include "regraft/dialects/openvino/ops/movement.hpp"
-#include "regraft/io/caffe/detail/notes.hpp"
-#include "regraft/io/detail/output_file.hpp"
-#include "regraft/io/onnx/detail/notes.hpp"
 #include "regraft/io/openvino/detail/net_writer.hpp"
+#include "regraft/io/output_files.hpp"
 
 namespace regraft {
 
@@ -42,14 +41,10 @@ inline void require_lowered(body main) {
 }
 
 /// The runtime finds the weights by their name alone, so a clash cannot be avoided by taking another.
-inline void require_apart_from_source(body main, const std::filesystem::path& weights) {
-  using onnx_io::note_in;
-  const auto& model = note_in<onnx_io::model_note>(main.notes());
-  std::vector<std::filesystem::path> sources = model.data_files;
-  sources.insert(sources.end(), {model.path, note_in<caffe_io::weights_note>(main.notes()).path});
+inline void require_apart_from_source(const source_files& sources, const std::filesystem::path& weights) {
   std::error_code ignored;
-  for (const std::filesystem::path& source : sources) {
-    if (equivalent(source, weights, ignored))
+  for (const source_file& source : sources.all()) {
+    if (equivalent(source.path, weights, ignored))
       fail("cannot write ", weights.string(),
            ": it holds the source's weights; give the output another name");
   }
@@ -66,7 +61,8 @@ inline void write_openvino(const graph& whole, const std::filesystem::path& path
     fail("the IR version must be 10 or 11, not ", options.ir_version);
   if (detail::has_extension(path, ".bin")) fail(path.string(), ": that is the name of the weights' file");
   const std::filesystem::path bin_path = std::filesystem::path(path).replace_extension(".bin");
-  require_apart_from_source(whole.main(), bin_path);
+  const source_files sources = source_files_of(whole);
+  require_apart_from_source(sources, bin_path);
   infer_shapes(whole);
   require_lowered(whole.main());
   weight_layout weights;
@@ -75,23 +71,16 @@ inline void write_openvino(const graph& whole, const std::filesystem::path& path
       add_child(document, "net", {{"name", "model"}, {"version", message(options.ir_version)}});
   net_writer(whole.main(), weights).write_body(net, whole.main());
 
-  detail::output_file xml(path);
-  detail::output_file bin(bin_path);
-  xml.write(to_xml(document));
+  output_files files(sources);
+  files.add(path).write(to_xml(document));
+  const output_files::file bin = files.add(bin_path);
   std::uint64_t done = 0;
   weights.stream([&](byte_span bytes) {
     bin.write(bytes);
     done += bytes.size();
     if (options.progress) options.progress(done, weights.size());
   });
-  xml.close();
-  bin.close();
-  // Two files cannot be replaced at once, and a kill between them must not pair a model with another's
-  // weights.
-  std::error_code ignored;
-  std::filesystem::remove(path, ignored);
-  bin.commit();
-  xml.commit();
+  files.commit();
 }
 
 }  // namespace regraft

@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "regraft/core/held_constant.hpp"
 #include "regraft/io/onnx/detail/notes.hpp"
 #include "regraft/io/onnx/detail/types.hpp"
 
@@ -55,7 +56,7 @@ class declarations {
     const wire_view earlier = fitting_note(value);
     const auto declared = [&] { return trusted(codec_.type_of(earlier)); };
     const bool remarks = !earlier.without({value_field::name, value_field::type}).empty();
-    if (alone || value.producer().is<builtin_ops::constant>()) {
+    if (alone || value.producer().is<builtin_ops::constant>() || is_held_constant(value.producer())) {
       if (earlier.bytes().empty() || !(alone || remarks)) return std::nullopt;
       return entry{codec_.write(name, alone ? declared() : value.known().type(), earlier), true};
     }

@@ -18,6 +18,7 @@
 
 #include "regraft/core/graph.hpp"
 #include "regraft/io/onnx/detail/attribute_reader.hpp"
+#include "regraft/io/onnx/detail/mentions.hpp"
 #include "regraft/io/onnx/detail/refusals.hpp"
 
 namespace regraft::detail::onnx_io {
@@ -43,10 +44,16 @@ class name_scope {
     return found != values_.end() ? found->second : out_port();
   }
 
+  /// Null if no body around has it either.
+  [[nodiscard]] out_port find(std::string_view name) const {
+    const out_port found = own(name);
+    return found || outer_ == nullptr ? found : outer_->find(name);
+  }
+
   [[nodiscard]] out_port operator[](std::string_view name) const {
-    if (const out_port found = own(name)) return found;
-    if (outer_ == nullptr) fail("nothing defines the value '", name, "'");
-    return (*outer_)[name];
+    const out_port found = find(name);
+    if (!found) fail("nothing defines the value '", name, "'");
+    return found;
   }
 
   [[nodiscard]] int depth() const { return outer_ != nullptr ? outer_->depth() + 1 : 0; }
@@ -83,12 +90,15 @@ class model_reader {
     for (const auto& [function, scope] : functions) read_function(function, scope);
     refuse_recursion(whole);
     refuse_external_training_data(proto);
+    training_ = proto.only({model_field::training_info});
+    model_.has_training = !training_.empty();
     read_graph(graphs.front(), whole.main(), nullptr, {});
+    weights_.require_same_model();
 
-    model_.path = weights_.model_path().empty() ? "" : std::filesystem::absolute(weights_.model_path());
-    model_.data_files = weights_.data_files();
-    model_.rest = proto.without(
-        {model_field::ir_version, model_field::opset_import, model_field::graph, model_field::functions});
+    model_.has_external_data = !weights_.sources().weights.empty();
+    model_.rest = proto.without({model_field::ir_version, model_field::opset_import, model_field::graph,
+                                 model_field::functions, model_field::training_info});
+    annotate(whole.main(), weights_.sources());
     annotate(whole.main(), std::move(model_));
     infer_shapes(whole);
     return whole;
@@ -133,7 +143,8 @@ class model_reader {
 
   struct graph_fields {
     std::string_view name;
-    std::vector<std::string_view> nodes, inputs, outputs, value_info, initializers, sparse_initializers;
+    std::vector<std::string_view> nodes, inputs, outputs, value_info, initializers, sparse_initializers,
+        quantization;
     std::string rest;
 
     graph_fields(wire_view proto, const passed_bytes& passed) {
@@ -146,6 +157,7 @@ class model_reader {
           case graph_field::value_info: value_info.push_back(field.text()); break;
           case graph_field::initializer: initializers.push_back(field.text()); break;
           case graph_field::sparse_initializer: sparse_initializers.push_back(field.text()); break;
+          case graph_field::quantization_annotation: quantization.push_back(field.text()); break;
           default: rest += field.whole;
         }
         passed(bytes_of(field.whole));
@@ -169,7 +181,41 @@ class model_reader {
     }
     note.name = fields.name;
     note.rest = std::move(fields.rest);
+    for (const std::string_view annotation : fields.quantization)
+      read_annotation(annotation, scope, names, note);
+    if (scope.is_main() && model_.has_training) read_training(scope, names);
     annotate(scope, std::move(note));
+  }
+
+  /// One that is about no value of the source is kept as it is.
+  static void read_annotation(std::string_view proto, body scope, const name_scope& names, graph_note& note) {
+    std::vector<out_port> values;
+    for (const std::string_view name : names_in_annotation(proto)) values.push_back(names.find(name));
+    if (values.front()) {
+      annotate(scope.add_node(builtin_ops::mention::id, values, 0), quantization_note{std::string(proto)});
+    } else {
+      note.rest += as_text(wire_message().text(graph_field::quantization_annotation, proto).flattened());
+    }
+  }
+
+  void read_training(body main, const name_scope& names) const {
+    training_note note{training_, {""}, {}};
+    std::vector<out_port> values(1);
+    for (const std::string& name : names_in_training(training_)) {
+      const out_port value = names.own(name);
+      (value ? note.operand_names : note.own_names).push_back(name);
+      if (value) values.push_back(value);
+    }
+    annotate(main.add_node(builtin_ops::mention::id, values, 0), std::move(note));
+  }
+
+  /// Training changes the initializers that it names, and an annotation would not hold for a folded one.
+  [[nodiscard]] name_set names_to_hold(const graph_fields& fields) const {
+    name_set held = names_in_training(training_);
+    for (const wire_view annotation : fields.quantization) {
+      for (const std::string_view name : names_in_annotation(annotation)) held.emplace(name);
+    }
+    return held;
   }
 
   void read_inputs_and_initializers(const graph_fields& fields, body scope, name_scope& names) {
@@ -199,14 +245,16 @@ class model_reader {
                         !input[builtin_ops::parameter::default_value];
       return open ? input : node();
     };
+    const name_set held = scope.is_main() ? names_to_hold(fields) : name_set();
     for (const wire_view entry : fields.initializers) {
       const std::string_view name = entry.text(tensor_field::name);
       const error_context where([&] { return message("initializer '", name, "'"); });
       if (const node input = input_without_default(name)) {
         input.set(read_initializer(builtin_ops::parameter::default_value.name, entry, weights_));
       } else {
-        const node made =
-            add_constant(scope, read_initializer(builtin_ops::constant::value.name, entry, weights_));
+        attribute value = read_initializer(builtin_ops::constant::value.name, entry, weights_);
+        const node made = held.contains(name) ? add_held_constant(scope, std::move(value))
+                                              : add_constant(scope, std::move(value));
         names.define(name, made.out());
         if (const auto listed = listed_constants.find(name); listed != listed_constants.end())
           annotate(made, value_note{std::string(listed->second.bytes())});
@@ -228,6 +276,14 @@ class model_reader {
   static node add_constant(body scope, attribute value) {
     const node made = scope.add_constant(std::get<tensor>(value.value)).producer();
     if (!value.notes.empty()) made.set(std::move(value));
+    return made;
+  }
+
+  static node add_held_constant(body scope, attribute value) {
+    const node made = scope.add_parameter("", facts(std::get<tensor>(value.value)).type()).producer();
+    value.name = builtin_ops::parameter::default_value.name;
+    made.set(std::move(value));
+    annotate(made, held_constant{});
     return made;
   }
 
@@ -356,6 +412,8 @@ class model_reader {
   value_codec types_;
   std::unordered_map<std::string_view, std::optional<attribute>> small_constants_;
   model_note model_;
+  /// The fields of the training info.
+  std::string training_;
 };
 
 }  // namespace regraft::detail::onnx_io

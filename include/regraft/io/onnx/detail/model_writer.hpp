@@ -19,6 +19,7 @@
 #include "regraft/core/value_names.hpp"
 #include "regraft/io/onnx/detail/attribute_writer.hpp"
 #include "regraft/io/onnx/detail/declarations.hpp"
+#include "regraft/io/onnx/detail/mentions.hpp"
 
 namespace regraft::detail::onnx_io {
 
@@ -38,7 +39,8 @@ inline std::int64_t ir_version_for(const graph& whole) {
     version = std::max(version, function.overload().empty() ? ir_with_functions : ir_with_overloads);
   }
   for (const node input : whole.main().parameters()) {
-    if (input[builtin_ops::parameter::default_value]) version = std::max(version, ir_with_constants);
+    if (input[builtin_ops::parameter::default_value] && !is_held_constant(input))
+      version = std::max(version, ir_with_constants);
   }
   return version;
 }
@@ -101,7 +103,9 @@ class model_writer {
     proto.integer(model_field::ir_version, ir_version_);
     if (source_->ir_version == 0) proto.text(model_field::producer_name, "regraft");
     proto.encoded(source_->rest);
-    root main(whole_->main());
+    const node training = find_training(whole_->main());
+    if (training) proto.encoded(note_in<training_note>(training.notes()).fields);
+    root main(whole_->main(), names_bound_by(training));
     proto.child(model_field::graph, write_graph(whole_->main(), main));
     write_opsets(proto, model_field::opset_import, main);
     for (const body function : whole_->functions())
@@ -113,8 +117,10 @@ class model_writer {
  private:
   /// The main body or a function, while it is written.
   struct root {
-    explicit root(body scope) : names(scope), opsets(scope.opsets()) {}
+    explicit root(body scope, std::vector<value_names::binding> bindings = {})
+        : bound(std::move(bindings)), names(scope, bound), opsets(scope.opsets()) {}
 
+    std::vector<value_names::binding> bound;
     value_names names;
     opset_table opsets;
     std::set<std::string_view> referenced_attributes;
@@ -176,10 +182,12 @@ class model_writer {
     const std::vector<node> members = scope.nodes();
     wire_message proto;
     write_nodes(proto, graph_field::node, members, outermost);
+    if (scope.is_main()) write_bound_copies(proto, outermost);
     const std::string_view fallback_name = scope.is_main() ? "main" : scope.name();
     proto.text(graph_field::name, note.name.empty() ? fallback_name : note.name);
     for (const node input : scope.parameters()) {
-      proto.child(graph_field::input, types_.input(input, outermost.names[input.out()]));
+      if (!is_held_constant(input))
+        proto.child(graph_field::input, types_.input(input, outermost.names[input.out()]));
     }
     for (const node member : members) write_initializer(proto, member, outermost);
     std::unordered_set<std::string_view> outputs;
@@ -188,15 +196,34 @@ class model_writer {
       outputs.insert(outermost.names[result]);
     }
     for (const node member : members) {
-      if (member.is<builtin_ops::parameter>()) continue;
+      if (member.is<builtin_ops::parameter>() && !is_held_constant(member)) continue;
       for (std::size_t index = 0; index < member.output_count(); ++index) {
         const out_port value = member.out(index);
         if (!value.is_result() || !outputs.contains(outermost.names[value]))
           write_value_info(proto, value, outermost, false);
       }
     }
+    write_annotations(proto, members, outermost.names);
     proto.encoded(note.rest);
     return proto;
+  }
+
+  wire_message write_copy(std::string_view source, std::string_view name, root& outermost) const {
+    require_domain("", outermost);
+    return wire_message()
+        .text(node_field::input, source)
+        .text(node_field::output, name)
+        .text(node_field::op_type, "Identity");
+  }
+
+  /// For each name in the training info whose value now goes by another.
+  void write_bound_copies(wire_message& proto, root& outermost) const {
+    std::unordered_set<std::string_view> outputs;
+    for (const node result : whole_->main().results()) outputs.insert(outermost.names[result]);
+    for (const auto& [name, value] : outermost.bound) {
+      if (value && outermost.names[value] != name && !outputs.contains(name))
+        proto.child(graph_field::node, write_copy(outermost.names[value], name, outermost));
+    }
   }
 
   void write_value_info(wire_message& proto, const out_port& value, const root& outermost, bool in_function) {
@@ -235,7 +262,7 @@ class model_writer {
       return;
     }
     proto.child(graph_field::initializer, weights_.write(*value, name, tensor_note_in(held->notes)));
-    if (ir_version_ < ir_with_constants && member.is<builtin_ops::constant>()) {
+    if (ir_version_ < ir_with_constants && (member.is<builtin_ops::constant>() || is_held_constant(member))) {
       proto.child(graph_field::input, types_.input(member, name));
     }
   }
@@ -250,13 +277,9 @@ class model_writer {
         const std::string_view source = outermost.names[member.operand(0)];
         const std::string_view name = outermost.names[member];
         if (source == name || !copies.insert(name).second) continue;
-        require_domain("", outermost);
-        wire_message copy;
-        copy.text(node_field::input, source)
-            .text(node_field::output, name)
-            .text(node_field::op_type, "Identity");
-        proto.child(field, copy);
-      } else if (!member.is<builtin_ops::parameter>() && initializer_of(member) == nullptr) {
+        proto.child(field, write_copy(source, name, outermost));
+      } else if (!member.is<builtin_ops::parameter, builtin_ops::mention>() &&
+                 initializer_of(member) == nullptr) {
         proto.child(field, write_node(member, labels.claim(member.name()), outermost));
       }
     }

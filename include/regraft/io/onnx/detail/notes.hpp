@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <set>
 #include <string>
 #include <vector>
@@ -21,8 +20,8 @@ struct model_note {
   /// Those that the model imported or used.
   std::set<std::string, std::less<>> domains;
   std::size_t value_info_size = 0;
-  std::filesystem::path path;
-  std::vector<std::filesystem::path> data_files;
+  bool has_external_data = false;
+  bool has_training = false;
   std::string rest;
 };
 

@@ -1,6 +1,7 @@
 // TensorProto to `tensor`, borrowing the bytes wherever they lie in one piece.
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <filesystem>
@@ -12,10 +13,12 @@
 #include <utility>
 #include <vector>
 
+#include "regraft/io/detail/descriptor.hpp"
 #include "regraft/io/detail/mapped_file.hpp"
 #include "regraft/io/onnx/detail/elements.hpp"
 #include "regraft/io/onnx/detail/notes.hpp"
 #include "regraft/io/onnx/detail/types.hpp"
+#include "regraft/io/source_files.hpp"
 
 namespace regraft::detail::onnx_io {
 
@@ -30,9 +33,9 @@ inline lender lender_for(std::shared_ptr<const void> owner) {
 
 class tensor_reader {
  public:
-  /// Without the path of the model there is no external data.
-  explicit tensor_reader(lender borrow, std::filesystem::path model_path = {})
-      : borrow_(std::move(borrow)), model_path_(std::move(model_path)) {}
+  /// Without the model's file there is no external data.
+  explicit tensor_reader(lender borrow, std::optional<source_file> model = {})
+      : borrow_(std::move(borrow)), sources_{std::move(model)} {}
 
   tensor read(wire_view proto, tensor_note& note) {
     using namespace tensor_field;
@@ -59,13 +62,13 @@ class tensor_reader {
     return read_typed(proto, element, extents, note.form);
   }
 
-  [[nodiscard]] const std::filesystem::path& model_path() const { return model_path_; }
+  [[nodiscard]] const source_files& sources() const { return sources_; }
 
-  [[nodiscard]] std::vector<std::filesystem::path> data_files() const {
-    std::vector<std::filesystem::path> paths;
-    paths.reserve(files_.size());
-    for (const auto& [path, file] : files_) paths.push_back(std::filesystem::absolute(path));
-    return paths;
+  /// A writer replaces the model before its data, so the data that was found belongs to a model that stayed.
+  void require_same_model() const {
+    if (!sources_.weights.empty() &&
+        !is_same_file(sources_.model->status, source_file(sources_.model->path).status))
+      fail("the file was replaced while it was read");
   }
 
  private:
@@ -109,20 +112,36 @@ class tensor_reader {
     return count;
   }
 
-  /// Only the spelling is judged: in a download cache, the files are links to another folder.
+  /// In a download cache, the model and its data are links into one other folder, so that one counts too.
+  [[nodiscard]] bool lies_with_the_model(const std::filesystem::path& resolved) const {
+    const auto lies_in = [&](const std::filesystem::path& folder) {
+      return !folder.empty() && std::ranges::mismatch(folder, resolved).in1 == folder.end();
+    };
+    const std::filesystem::path& model = sources_.model->path;
+    std::error_code gone;
+    return lies_in(canonical(model.parent_path(), gone)) || lies_in(canonical(model, gone).parent_path());
+  }
+
   const mapped_file& open(std::string_view location) {
     const std::filesystem::path relative = std::filesystem::path(location).lexically_normal();
     if (location.empty() || location.find('\0') != std::string_view::npos) fail("that is not a file name");
     if (relative.has_root_path() || *relative.begin() == "..") fail("it lies outside the model's folder");
-    if (model_path_.empty()) fail("it can be found only when the model is read from a file");
-    const std::filesystem::path path = model_path_.parent_path() / relative;
-    return files_.try_emplace(path, path).first->second;
+    if (!sources_.model) fail("it can be found only when the model is read from a file");
+    if (const auto known = files_.find(relative); known != files_.end()) return known->second;
+    const std::filesystem::path named = sources_.model->path.parent_path() / relative;
+    std::error_code problem;
+    const std::filesystem::path resolved = canonical(named, problem);
+    if (problem) fail("cannot read the file: ", problem.message());
+    if (!lies_with_the_model(resolved))
+      fail("a symbolic link leads outside the model's folder, to ", resolved.string());
+    sources_.weights.emplace_back(named);
+    return files_.try_emplace(relative, resolved).first->second;
   }
 
   tensor read_external(wire_view proto, element_type element, const ints& extents) {
     std::string_view location;
     std::size_t offset = 0;
-    std::optional<std::size_t> length;
+    std::size_t length = 0;  // Some exporters write 0 for one that they do not state.
     for (const wire_view entry : proto.texts(tensor_field::external_data)) {
       const std::string_view key = entry.text(entry_field::key);
       const std::string_view value = entry.text(entry_field::value);
@@ -133,15 +152,15 @@ class tensor_reader {
     const error_context where([&] { return message("external data '", location, "'"); });
     const mapped_file& file = open(location);
     const std::size_t size = file.bytes().size();
-    if (!length) length = packed_size(element, extents).value_or(size - std::min(offset, size));
-    if (offset > size || *length > size - offset) {
-      fail("the file has ", size, " bytes, too few for ", *length, " at offset ", offset);
+    if (length == 0) length = packed_size(element, extents).value_or(size - std::min(offset, size));
+    if (offset > size || length > size - offset) {
+      fail("the file has ", size, " bytes, too few for ", length, " at offset ", offset);
     }
-    return file.borrow(element, extents, file.bytes().subspan(offset, *length));
+    return file.borrow(element, extents, file.bytes().subspan(offset, length));
   }
 
   lender borrow_;
-  std::filesystem::path model_path_;
+  source_files sources_;
   std::map<std::filesystem::path, mapped_file> files_;
 };
 
