@@ -197,7 +197,7 @@ TEST_CASE("a contradiction names the node, the cause and the shapes") {
        "Add 'y': the sizes to broadcast differ: 2 and 3; its inputs are [2], [3]"},
       {"float[2] a", "y = Add(a, c1)", "the element types differ: f32 and i64"},
       {"float[2] a", "y = Add(a)", "input 1 is missing"},
-      {"float[n,2] a", "y = MatMul(a, unused)", "the inner sizes differ: 2 and 1"},
+      {"float[n,2] a, float[1] b", "y = MatMul(a, b)", "the inner sizes differ: 2 and 1"},
       {"float[5] a", "t = Concat<axis=0>(c2, m1) y = Reshape(a, t)",
        "5 elements do not fill the shape [2, -1]"},
       {"float[5] a", "y = Gather<axis=1>(a, c0)", "axis 1 is out of range for rank 1"},
