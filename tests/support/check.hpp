@@ -36,7 +36,10 @@ concept has_to_string = std::is_class_v<T> && requires(const T& value) {
 
 namespace regraft {
 
+struct leftover;
+
 template <test::has_to_string T>
+  requires(!std::same_as<T, leftover>)
 std::ostream& operator<<(std::ostream& stream, const T& value) {
   return stream << to_string(value);
 }

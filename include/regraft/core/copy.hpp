@@ -29,6 +29,7 @@ class copier {
     std::vector<out_port> operands = original.operands();
     for (out_port& operand : operands) operand = (*this)[operand];
     const node made = into.add_node(original.op(), operands, original.output_count());
+    if (original.opset() != original.scope().opset(original.op().domain)) made.set_opset(original.opset());
     made.set_name(original.name());
     made.set_notes(original.notes());
     for (const attribute& setting : original.attributes()) copy_attribute(setting, made);
@@ -38,7 +39,7 @@ class copier {
       twin.set_notes(output.notes());
       if (output.is_omitted()) twin.omit();
       // Shapes may name sizes that hold only where the original stands.
-      twin.record().known =
+      detail::record_of(twin).known =
           output.value() ? facts(output.value()) : facts({output.known().kind, output.element()});
       map(output, twin);
     }

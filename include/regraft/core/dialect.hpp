@@ -37,6 +37,22 @@ class dialect {
     return *this;
   }
 
+  /// States what each version of an op takes and gives, so that a node that differs is neither made nor
+  /// written. The op must be declared, and the text must outlive the dialect. It reads as in
+  ///
+  ///     1 (T, T?) -> (T) <axis: int!, bias: float> T: floats;   3 (T+) -> (T, i64?) T: floats bf16;   5;
+  ///
+  /// Each entry holds from its version on, and one without ports withdraws the op. `?` marks an optional
+  /// port, `+` and `*` a repeated one, `each` one whose repeats may differ in type, and `!` a required
+  /// attribute. Types are the names of elements; `floats`, `ints`, `uints`, `complex`, `f8` or `plain`; and
+  /// `tensors`, `sequences` or `optionals`.
+  dialect& sign(const op_id& op, std::string_view signatures) {
+    const auto found = ops_.find(op.hash());
+    if (found == ops_.end()) fail("declare ", op, " before giving its signatures");
+    found->second.signatures = signatures;
+    return *this;
+  }
+
   /// Under any other version of `domain` its ops may mean something else, so they are opaque.
   dialect& support(std::string_view domain, int oldest, int newest) {
     versions_.insert_or_assign(std::string(domain), std::pair(oldest, newest));
@@ -49,6 +65,7 @@ class dialect {
       op_description& ours = ops_.try_emplace(hash, theirs).first->second;
       if (theirs.infer != nullptr) ours.infer = theirs.infer;
       if (theirs.evaluate != nullptr) ours.evaluate = theirs.evaluate;
+      if (!theirs.signatures.empty()) ours.signatures = theirs.signatures;
     }
     for (const auto& [domain, range] : other.versions_) versions_.insert_or_assign(domain, range);
     return *this;
@@ -82,6 +99,7 @@ class dialect {
         "a concat-like or split-like op needs `static std::optional<std::int64_t> working_axis(node)`");
     op_description& description = entry(Op::id, Op::since, Op::traits);
     if constexpr (has_axis) description.working_axis = &Op::working_axis;
+    if constexpr (requires { &Op::quantizes; }) description.quantizes = &Op::quantizes;
     return description;
   }
 

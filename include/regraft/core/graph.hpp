@@ -35,14 +35,11 @@ class graph {
   /// Any calls that remain become unknown ops.
   void erase_function(body function) {
     if (function.is_main() || function.parent()) fail("the body is not a function");
-    store("erase a function").erase_function(function.record());
+    store("erase a function").erase_function(detail::record_of(function));
   }
 
   /// Frees the tombstones of erased nodes, with their attributes and annotations. Handles stay valid.
   void compact() { store("compact a graph").compact(); }
-
-  /// For the engine.
-  [[nodiscard]] detail::graph_state& state() const { return *state_; }
 
  private:
   detail::graph_store& store(std::string_view action) {
@@ -64,7 +61,8 @@ void for_each_node(const graph& whole, const Visit& visit) {
 /// Derives every value's facts from the inputs' declared types; transactions then keep them current. A
 /// contradiction in the main body is an error that names the node. Does nothing if the facts are current.
 inline void infer_shapes(const graph& whole) {
-  if (!whole.state().facts_current) whole.state().infer_all();
+  detail::graph_state& state = *detail::record_of(whole.main()).owner;
+  if (!state.facts_current) state.infer_all();
 }
 
 /// Erases the functions that the main body does not call, directly or through others.

@@ -30,7 +30,7 @@ inline std::remove_const_t<graph_view> view_of(body scope) {
   for (std::size_t vertex = 0; vertex < members.size(); ++vertex) {
     view[vertex] = members[vertex];
     vertex_of.emplace(members[vertex], vertex);
-    detail::node_record& record = members[vertex].record();
+    detail::node_record& record = detail::record_of(members[vertex]);
     const auto add = [&](const detail::use_link& use) {
       if (use.producer == nullptr || use.producer->scope != record.scope) return;
       const graph_edge bundle{detail::source_of(use), {node(use.consumer), use.input}};

@@ -23,6 +23,18 @@ void for_each_node(body scope, const Visit& visit) {
   }
 }
 
+/// Whether a node, or the producer of a value, is of one of `Ops`. Unlike the member, it needs no `template`
+/// keyword in a generic rewrite.
+template <op_type... Ops>
+bool is(node subject) {
+  return subject.is<Ops...>();
+}
+
+template <op_type... Ops>
+bool is(const out_port& value) {
+  return value.producer().is<Ops...>();
+}
+
 /// Whether the node computes something, unlike a parameter, a constant or a result.
 inline bool is_operation(node subject) {
   return !subject.is<builtin_ops::parameter, builtin_ops::constant, builtin_ops::result>();
@@ -40,7 +52,7 @@ template <class Test>
 bool any_nested(node holder, const Test& test) {
   bool found = false;
   if (!holder.has_bodies()) return found;
-  for (const body_record* nested : holder.record().bodies)
+  for (const body_record* nested : record_of(holder).bodies)
     for_each_record(*nested, [&](node_record& record) { found = found || test(node(&record)); });
   return found;
 }
@@ -59,6 +71,12 @@ inline bool has_effects(node subject) {
   return subject.has(trait::has_effects) ||
          (subject.has_bodies() &&
           detail::any_nested(subject, [](node inner) { return inner.has(trait::has_effects); }));
+}
+
+/// Whether the node can go without a trace. An op that the dialect does not describe might have effects.
+inline bool is_dead(node subject) {
+  const bool understood = !subject.description().id.name.empty() || subject.is<builtin_ops::constant>();
+  return understood && !subject.is_used() && !has_effects(subject);
 }
 
 }  // namespace regraft

@@ -17,15 +17,12 @@
 namespace regraft {
 namespace detail {
 class inference_engine;
-}
+class inference_on_values;
+}  // namespace detail
 
 /// One application of a shape rule. A rule reads its inputs from here, never from the subject's ports.
 class inference {
  public:
-  /// For the engine. A null entry of `inputs` is an absent input. The list must outlive this.
-  inference(node subject, std::span<const facts* const> inputs)
-      : subject_(subject), inputs_(inputs), outputs_(subject.output_count()) {}
-
   [[nodiscard]] node subject() const { return subject_; }
   [[nodiscard]] int opset() const { return subject_.opset(); }
 
@@ -82,6 +79,11 @@ class inference {
 
  private:
   friend class detail::inference_engine;
+  friend class detail::inference_on_values;
+
+  /// A null entry of `inputs` is an absent input. The list must outlive this.
+  inference(node subject, std::span<const facts* const> inputs)
+      : subject_(subject), inputs_(inputs), outputs_(subject.output_count()) {}
 
   node subject_;
   std::span<const facts* const> inputs_;
@@ -98,9 +100,6 @@ class inference {
 /// One application of an evaluator. The op's shape rule has accepted these very inputs.
 class evaluation {
  public:
-  /// For the engine. Every input of `inferred` that is present must have a value.
-  explicit evaluation(inference& inferred) : inferred_(&inferred), outputs_(inferred.output_count()) {}
-
   [[nodiscard]] node subject() const { return inferred_->subject(); }
   [[nodiscard]] int opset() const { return inferred_->opset(); }
   [[nodiscard]] const inference& inferred() const { return *inferred_; }
@@ -124,10 +123,18 @@ class evaluation {
     return true;
   }
 
-  /// For the engine: runs the op's evaluator. Nothing unless every output that the model asks for came out as
-  /// inferred.
-  std::optional<tensors> run() {
-    const evaluator compute = subject().record().kind->description.evaluate;
+ private:
+  friend class detail::inference_engine;
+  friend class detail::inference_on_values;
+
+  explicit evaluation(inference& inferred) : inferred_(&inferred), outputs_(inferred.output_count()) {}
+
+  /// Runs the op's evaluator on inputs that all have values. Nothing unless every output that the model asks
+  /// for came out as inferred.
+  static std::optional<tensors> run(inference& inferred) { return evaluation(inferred).compute_outputs(); }
+
+  std::optional<tensors> compute_outputs() {
+    const evaluator compute = detail::record_of(subject()).kind->description.evaluate;
     bool complete = true;
     for (std::size_t index = 0; index < outputs_.size(); ++index) {
       outputs_[index] = expected(index).value;
@@ -142,7 +149,6 @@ class evaluation {
     return std::move(outputs_);
   }
 
- private:
   static bool agrees(const tensor& value, const facts& inferred) {
     const auto extents = inferred.shape.extents();
     return (inferred.element == element_type::unknown || inferred.element == value.element()) &&
@@ -163,13 +169,16 @@ class inference_on_values {
     for (std::size_t index = 0; index < inputs.size(); ++index) {
       if (inputs[index]) present_[index] = &(known_[index] = inputs[index]);
     }
-    if (const shape_rule rule = subject.record().kind->description.infer) rule(inferred_);
+    if (const shape_rule rule = record_of(subject).kind->description.infer) rule(inferred_);
   }
   inference_on_values(const inference_on_values&) = delete;
   inference_on_values& operator=(const inference_on_values&) = delete;
   ~inference_on_values() = default;
 
   inference& inferred() { return inferred_; }
+  std::optional<tensors> evaluated() {
+    return inferred_.contradicted() ? std::nullopt : evaluation::run(inferred_);
+  }
 
  private:
   std::vector<facts> known_;
@@ -182,12 +191,10 @@ class inference_on_values {
 /// Computes a node's outputs from `inputs`, where a null tensor is an absent input. Nothing if the op
 /// has no evaluator or has bodies, or if the result is undefined. The graph is not changed.
 inline std::optional<tensors> evaluate(node subject, std::span<const tensor> inputs) {
-  const op_description& description = subject.record().kind->description;
+  const op_description& description = detail::record_of(subject).kind->description;
   if (subject.has_bodies() || (description.infer == nullptr && description.evaluate == nullptr))
     return std::nullopt;
-  detail::inference_on_values applied(subject, inputs);
-  inference& inferred = applied.inferred();
-  return inferred.contradicted() ? std::nullopt : evaluation(inferred).run();
+  return detail::inference_on_values(subject, inputs).evaluated();
 }
 
 }  // namespace regraft

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace regraft {
@@ -40,6 +42,30 @@ constexpr std::optional<std::size_t> normalize_axis(std::int64_t axis, std::size
   const auto count = static_cast<std::int64_t>(rank);
   if (axis < -count || axis >= count) return std::nullopt;
   return static_cast<std::size_t>(axis < 0 ? axis + count : axis);
+}
+
+/// Unsigned indices, such as axes, as the signed numbers that attributes hold.
+inline ints as_ints(const std::vector<std::size_t>& indices) {
+  ints numbers;
+  numbers.reserve(indices.size());
+  for (const std::size_t index : indices) numbers.push_back(static_cast<std::int64_t>(index));
+  return numbers;
+}
+
+/// The axes from `first` up to, and without, `end`.
+template <std::integral First, std::integral End>
+ints axis_range(First first, End end) {
+  ints axes;
+  for (auto axis = static_cast<std::int64_t>(first); std::cmp_less(axis, end); ++axis) axes.push_back(axis);
+  return axes;
+}
+
+template <std::integral Axis>
+ints inverse_permutation(const std::vector<Axis>& order) {
+  ints inverse(order.size());
+  for (std::size_t axis = 0; axis < order.size(); ++axis)
+    inverse.at(static_cast<std::size_t>(order[axis])) = static_cast<std::int64_t>(axis);
+  return inverse;
 }
 
 }  // namespace regraft

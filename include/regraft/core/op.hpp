@@ -86,7 +86,8 @@ inline std::string to_string(trait all) {
 }
 
 /// The base of an op's tag. `Since` is the first version of the domain that has the op. A tag may add
-/// attribute keys, its own `traits`, and `static std::optional<std::int64_t> working_axis(node)`.
+/// attribute keys, its own `traits`, `static std::optional<std::int64_t> working_axis(node)`, and
+/// `static bool quantizes(node)`, which says that the node rounds floats to a few steps.
 template <fixed_string Domain, fixed_string Name, int Since = 0>
 struct op_tag {
   static constexpr op_id id{Domain.view(), Name.view()};
@@ -119,6 +120,9 @@ struct op_description {
   std::optional<std::int64_t> (*working_axis)(node) = nullptr;
   shape_rule infer = nullptr;
   evaluator evaluate = nullptr;
+  bool (*quantizes)(node) = nullptr;
+  /// See `dialect::sign`.
+  std::string_view signatures{};
 };
 
 /// The ops that every graph has, whatever its dialect.

@@ -88,16 +88,12 @@ class shape {
   std::shared_ptr<const dims> sizes_;
 };
 
-namespace detail {
-
 /// Equal for `identical` shapes.
 inline std::size_t hash_of(const shape& sizes) {
   std::size_t state = sizes.sizes().size();
-  for (const dim& size : sizes) state = mixed(state, hash_of(size));
+  for (const dim& size : sizes) state = detail::mixed(state, detail::hash_of(size));
   return state;
 }
-
-}  // namespace detail
 
 inline std::string to_string(const shape& sizes) {
   return sizes.has_rank() ? message(sizes.sizes()) : "[...]";

@@ -175,7 +175,7 @@ class tensor {
     return {element(), std::move(target), storage()};
   }
 
-  /// For the engine: whether one was copied from the other, or both from a third.
+  /// Whether one was copied from the other, or both from a third.
   [[nodiscard]] bool is_copy_of(const tensor& other) const { return state_ == other.state_; }
 
   /// Bit for bit, so NaN equals NaN and 0 differs from -0. Reads no further than the first difference.

@@ -14,10 +14,11 @@
 #include "regraft/core/tensor.hpp"
 
 namespace regraft {
-namespace detail {
 
-/// In elements.
+/// From this many elements on, a weight is better computed while it is written.
 inline constexpr std::int64_t worth_deferring = std::int64_t{1} << 18;
+
+namespace detail {
 
 inline bool is_sub_byte(element_type element) { return bit_width(element) % 8 != 0; }
 
@@ -52,13 +53,19 @@ inline tensor deferred_read(const tensor& source, const ints& extents, const int
     while (extents[axis] == 1) ++axis;
     const std::int64_t row_size = source.size() / extents[axis] * width;
     const std::int64_t rows = std::max<std::int64_t>(block_size / row_size / fewest_rows, 1) * fewest_rows;
+    // A source that is itself deferred lies in memory only while this one is streamed.
+    byte_buffer computed;
+    if (!source.storage()->is_at_hand()) {
+      computed.reserve(source.byte_size());
+      source.stream([&](byte_span piece) { computed.insert(computed.end(), piece.begin(), piece.end()); });
+    }
+    const std::byte* from = computed.empty() ? source.bytes().data() : computed.data();
     byte_buffer block;
     ints part = extents;
     for (std::int64_t first = 0; first < extents[axis]; first += rows) {
       part[axis] = std::min(rows, extents[axis] - first);
       block.resize(static_cast<std::size_t>(part[axis] * row_size));
-      copy_strided(source.bytes().data() + ((offset + (first * strides[axis])) * width), block.data(), part,
-                   strides, width);
+      copy_strided(from + ((offset + (first * strides[axis])) * width), block.data(), part, strides, width);
       sink(block);
     }
     source.storage()->release();
@@ -99,8 +106,7 @@ inline tensor deferred_read(const tensor& source, const ints& extents, const int
     return detail::packed_bits(
         element, strided_read(detail::unpacked_bits(source), std::move(extents), strides, offset));
   }
-  if (*count == source.size() && *count >= detail::worth_deferring && bit_width(element) > 0 &&
-      source.storage()->is_at_hand())
+  if (*count == source.size() && *count >= worth_deferring && bit_width(element) > 0)
     return detail::deferred_read(source, extents, strides, offset);
   byte_buffer buffer = detail::zeroed_bytes(element, extents);
   const std::int64_t width = bit_width(element) / 8;

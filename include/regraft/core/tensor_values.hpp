@@ -1,6 +1,8 @@
 // Tensors to and from C++ numbers. For arithmetic on whole tensors see tensor_view.hpp.
 #pragma once
 
+#include <algorithm>
+#include <concepts>
 #include <cstdint>
 #include <cstring>
 #include <initializer_list>
@@ -81,6 +83,21 @@ template <number T>
 [[nodiscard]] T to_scalar(const tensor& source) {
   if (source.size() != 1) fail("expected one element, but the tensor has the shape ", source.extents());
   return to_vector<T>(source).front();
+}
+
+/// Whether `test` holds for each element of a constant. It stops reading at the first that fails.
+template <std::predicate<double> Test>
+bool all_elements(const tensor& value, const Test& test) {
+  if (!value || !is_computable(value.element())) return false;
+  const auto block = 32 * static_cast<std::size_t>(bit_width(value.element()));
+  bool holds = true;
+  for (byte_span rest = value.bytes(); holds && !rest.empty();) {
+    const byte_span piece = rest.first(std::min(block, rest.size()));
+    holds = std::ranges::all_of(detail::decode_elements<double>(value.element(), piece), test);
+    rest = rest.subspan(piece.size());
+  }
+  value.storage()->release();
+  return holds;
 }
 
 /// The bytes of `values` stored as `element`s. Floats are rounded to nearest; integers wrap.

@@ -22,8 +22,8 @@ inline bool needs_copy(node result, out_port source) {
   if (source.producer().is<builtin_ops::parameter>()) {
     return source.name() != result.name() || (!main && !result.scope().parent());
   }
-  return detail::any_use(source.record(), [&](const detail::use_link& use) {
-    const node rival(use.consumer);
+  return source.any_destination([&](const in_port& use) {
+    const node rival = use.consumer();
     if (!rival.is<builtin_ops::result>() || rival == result || rival.scope() != result.scope()) return false;
     const bool rival_has_name = result.operand(0) != source || rival.id() < result.id();
     return rival_has_name && !(main && rival.name() == result.name());

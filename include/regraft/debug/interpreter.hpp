@@ -48,7 +48,7 @@ class interpreter {
     return found != values_.end() ? found->second : tensor();
   }
 
-  // For the engine, whose verifier follows a graph as it changes.
+  // For a tool that follows a graph as it changes.
 
   /// Computes a node's outputs anew from the values held for its inputs.
   void compute(node subject) {
@@ -167,7 +167,7 @@ class interpreter {
   }
 
   tensors stand_ins(node subject, const tensors& inputs) {
-    const op_description& description = subject.record().kind->description;
+    const op_description& description = subject.description();
     detail::inference_on_values applied(subject, inputs);
     inference& inferred = applied.inferred();
     // As where a window is larger than its image.

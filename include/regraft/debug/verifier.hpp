@@ -17,8 +17,8 @@ namespace regraft {
 /// wrong rewrite is an error that names the pass and the node; the graph then still holds that rewrite.
 class verifier : public observer {
  public:
-  /// Without `recipes` it looks for small sizes at which the graph runs, and tries ordinary floats and tiny
-  /// ones, at which an epsilon matters.
+  /// Without `recipes` it looks for small sizes at which the graph runs, and tries ordinary floats, tiny
+  /// ones, at which an epsilon matters, and large ones, at which a bound does.
   explicit verifier(std::vector<input_recipe> recipes = {}) : given_(std::move(recipes)) {}
 
   [[nodiscard]] std::size_t checked() const { return checked_; }
@@ -32,15 +32,19 @@ class verifier : public observer {
 
   /// A phase that lowers ops without evaluators leaves stand-ins where there can now be real values.
   void entering(const pass_info& pass) override {
-    if (std::exchange(stage_, pass.stage) != pass.stage && has_stand_ins_) run_trials();
+    if (pass.stage <= stage_) return;
+    stage_ = pass.stage;
+    if (has_stand_ins_) run_trials();
   }
 
   void rewrote(const rewrite_event& event) override {
     std::string gap = no_trial_;
     bool compared = false;
-    for (interpreter& values : trials_) {
-      const double tolerance = event.pass.changes_rounding ? 1e-4 : 1e-5;
-      const auto verdict = detail::region_check(values, event.made, tolerance).run(*graph_);
+    for (auto& [values, is_rough] : trials_) {
+      const bool rounds =
+          event.pass.changes_rounding || event.pass.on_demand || event.pass.stage == phase::back;
+      const double tolerance = rounds ? 1e-4 : 1e-5;
+      const auto verdict = detail::region_check(values, event.made, tolerance, is_rough).run(*graph_);
       if (!verdict.fault.empty()) fail("rewrite ", event.number, " is wrong: ", verdict.fault);
       compared = compared || verdict.gap.empty();
       if (gap.empty()) gap = verdict.gap;
@@ -50,6 +54,11 @@ class verifier : public observer {
   }
 
  private:
+  struct trial {
+    interpreter values;
+    bool is_rough;
+  };
+
   void run_trials() {
     trials_.clear();
     has_stand_ins_ = false;
@@ -60,11 +69,15 @@ class verifier : public observer {
 
   void find_trials() {
     constexpr double tiny = 2e-3;
+    constexpr double large = 32;
     for (input_recipe& recipe : candidate_sizes()) {
       if (!add_trial(recipe)) continue;
       recipe.seed = 2;
       recipe.magnitude = tiny;
       add_trial(recipe);
+      recipe.seed = 3;
+      recipe.magnitude = large;
+      add_trial(recipe, true);
       return;
     }
   }
@@ -100,18 +113,18 @@ class verifier : public observer {
   }
 
   /// A rewrite need hold only where the graph runs, so a run that fails is no trial.
-  bool add_trial(const input_recipe& recipe) {
+  bool add_trial(const input_recipe& recipe, bool is_rough = false) {
     interpreter values(interpreter::gaps::fill);
     values.run(graph_->main(), make_inputs(*graph_, recipe));
     const std::string failure = values.take_failure();
-    if (failure.empty()) trials_.push_back(std::move(values));
+    if (failure.empty()) trials_.push_back({std::move(values), is_rough});
     no_trial_ = message("no seeded input runs the model, so pin its sizes (", failure, ")");
     return failure.empty();
   }
 
   std::vector<input_recipe> given_;
   const graph* graph_ = nullptr;
-  std::vector<interpreter> trials_;
+  std::vector<trial> trials_;
   std::string no_trial_;
   phase stage_ = phase::front;
   bool has_stand_ins_ = false;

@@ -79,15 +79,14 @@ struct ops_under {
   using fn = mp::mp_if<std::is_same<mp::mp_first<Mention>, Name>, mp::mp_second<Mention>, list<>>;
 };
 
+struct matcher;
+
 }  // namespace detail
 
 /// What a pattern found: the root, and a value for each capture.
 template <pattern_type Pattern>
 class match {
  public:
-  /// For the engine.
-  explicit match(node root, near_miss* closest = nullptr) : state_{{root, closest}} {}
-
   [[nodiscard]] detail::matched_node<typename Pattern::ops> root() const { return {state_.root}; }
 
   /// An `out_port`, null if the capture lies in an alternative that was not taken. `m["c"_c][key]` reads
@@ -104,23 +103,45 @@ class match {
     return detail::matched_value<ops>{state_.bound[slot].value_or(out_port())};
   }
 
-  /// For the engine: tries each way to match in turn, until `accept` takes one; this then holds it.
-  template <std::predicate Accept>
-  bool search(const Pattern& wanted, const Accept& accept) {
-    return wanted.match(out_port(state_.root, 0), state_, accept);
+  template <class Text>
+    requires std::convertible_to<const Text&, std::string_view>
+  out_port operator[](const Text& /*name*/) const {
+    static_assert(detail::never<Text>, "a capture is spelled with _c, as in m[\"x\"_c]");
+    return {};
   }
 
  private:
+  friend struct detail::matcher;
+
+  match(node root, near_miss* closest) : state_{{root, closest}} {}
+
   using names = detail::capture_names<Pattern>;
 
   detail::match_state<names> state_;
 };
 
+namespace detail {
+
+struct matcher {
+  /// Tries each way to match in turn, until `accept` takes one.
+  template <pattern_type Pattern, std::predicate<const match<Pattern>&> Accept>
+  static bool search(node root, const Pattern& wanted, near_miss* closest, const Accept& accept) {
+    match<Pattern> found(root, closest);
+    return wanted.match(out_port(root, 0), found.state_, [&] { return accept(found); });
+  }
+};
+
+}  // namespace detail
+
 /// The first way in which `wanted` matches at `root`. On failure, `closest` if given says why.
 template <pattern_type Pattern>
 std::optional<match<Pattern>> match_at(node root, const Pattern& wanted, near_miss* closest = nullptr) {
-  match<Pattern> found(root, closest);
-  return found.search(wanted, [] { return true; }) ? std::optional(found) : std::nullopt;
+  std::optional<match<Pattern>> first;
+  detail::matcher::search(root, wanted, closest, [&](const match<Pattern>& found) {
+    first = found;
+    return true;
+  });
+  return first;
 }
 
 }  // namespace regraft

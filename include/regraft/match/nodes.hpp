@@ -1,6 +1,7 @@
 // Patterns for a value's producer and its operands.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <string>
@@ -19,6 +20,26 @@ struct each_pattern : pattern_base {
   Inner inner;
 
   [[nodiscard]] std::string describe() const { return message(inner.describe(), "..."); }
+};
+
+template <pattern_type Inner>
+struct every_value_pattern : pattern_base {
+  static_assert(boost::mp11::mp_empty<typename Inner::captures>::value,
+                "every_value(...) cannot hold a capture: capture the node, and read its operands()");
+  Inner inner;
+
+  [[nodiscard]] std::string describe() const { return message("only ", inner.describe()); }
+
+  template <class State>
+  bool match(const out_port& value, State& state, continuation next) const {
+    const node subject = value.producer();
+    if (!subject) return state.step(false, *this, value, next);
+    const auto fits = [&](const out_port& port) {
+      return !port || port.use_count() == 0 || inner.match(port, state, [] { return true; });
+    };
+    return std::ranges::all_of(subject.operands(), fits) && std::ranges::all_of(subject.outputs(), fits) &&
+           next();
+  }
 };
 
 /// What `etc` asks of each input: nothing.
@@ -56,6 +77,13 @@ struct trait_test {
   static std::string describe() { return message(Wanted, " op"); }
 };
 
+template <fixed_string Domain>
+struct domain_test {
+  using ops = list<>;
+  static bool admits(const op_kind& kind) { return kind.domain == Domain.view(); }
+  static std::string describe() { return message("op of the domain '", Domain.view(), "'"); }
+};
+
 template <class Test, pattern_type... Operands>
 struct node_pattern : pattern_base {
   using captures = boost::mp11::mp_append<list<>, typename Operands::captures...>;
@@ -76,8 +104,8 @@ struct node_pattern : pattern_base {
   template <class State>
   bool match(const out_port& value, State& state, continuation next) const {
     const node producer = value.producer();
-    const bool fits = producer && value.index() == 0 && admits(*producer.record().kind) &&
-                      producer.record().scope == state.root.record().scope &&
+    const bool fits = producer && value.index() == 0 && admits(*record_of(producer).kind) &&
+                      record_of(producer).scope == record_of(state.root).scope &&
                       has_no_further_operands(producer);
     return state.step(fits, *this, value, [&] {
       if constexpr (sizeof...(Operands) == 2 && !is_open) {
@@ -158,6 +186,15 @@ struct any_operands_pattern : node_pattern<Test, std::remove_const_t<decltype(et
   constexpr node_pattern<Test, Operands...> operator()(Operands... listed) const {
     return {{}, {listed...}};
   }
+
+  template <class... Operands>
+    requires(!pattern_type<Operands> || ...)
+  constexpr any_operands_pattern operator()(Operands... /*listed*/) const {
+    static_assert(
+        never<Operands...>,
+        "an operand must be a pattern: name a capture as \"x\"_c, and match a number with all_equal");
+    return *this;
+  }
 };
 
 }  // namespace detail
@@ -170,6 +207,16 @@ inline constexpr detail::any_operands_pattern<detail::op_test<Ops...>> op{{{}, {
 /// The same for any op with the trait, in whatever dialect.
 template <trait Wanted>
 inline constexpr detail::any_operands_pattern<detail::trait_test<Wanted>> like{{{}, {etc}}};
+
+/// The same for any op of a domain.
+template <fixed_string Domain>
+inline constexpr detail::any_operands_pattern<detail::domain_test<Domain>> any_op_of{{{}, {etc}}};
+
+/// A node each of whose operands, and of whose outputs that are read, matches `inner`.
+template <pattern_type Inner>
+constexpr detail::every_value_pattern<Inner> every_value(Inner inner) {
+  return {{}, inner};
+}
 
 /// `op<Ops...>(inner, others...)`, or else `inner` without the op around it.
 template <op_type... Ops, pattern_type Inner, pattern_type... Others>

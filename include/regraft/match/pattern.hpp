@@ -27,6 +27,10 @@ struct near_miss {
 
 namespace detail {
 
+/// For a `static_assert` that holds only while nothing instantiates it.
+template <class...>
+inline constexpr bool never = false;
+
 /// A reference to the rest of a match. Erasing its type keeps compile time linear in a pattern's size.
 class continuation {
  public:

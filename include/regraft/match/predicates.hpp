@@ -2,8 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <concepts>
+#include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,21 +32,6 @@ struct predicate : pattern_base {
 template <class Describe, class Test>
 constexpr predicate<Describe, Test> make_predicate(Describe description, Test test) {
   return {{}, description, test};
-}
-
-/// Whether `test` holds for each element of a constant. It stops reading at the first that fails.
-template <class Test>
-bool all_elements(const tensor& value, const Test& test) {
-  if (!value || !is_computable(value.element())) return false;
-  const auto block = 32 * static_cast<std::size_t>(bit_width(value.element()));
-  bool holds = true;
-  for (byte_span rest = value.bytes(); holds && !rest.empty();) {
-    const byte_span piece = rest.first(std::min(block, rest.size()));
-    holds = std::ranges::all_of(decode_elements<double>(value.element(), piece), test);
-    rest = rest.subspan(piece.size());
-  }
-  value.storage()->release();
-  return holds;
 }
 
 }  // namespace detail
@@ -104,11 +92,11 @@ constexpr auto has_element(element_type element) {
 
 /// A constant of any shape whose elements all equal `number` exactly. Mind that it may broadcast.
 constexpr auto all_equal(double number) {
-  return detail::make_predicate(
-      [number] { return message("a constant filled with ", number); },
-      [number](const out_port& value) {
-        return value && detail::all_elements(value.value(), [&](double item) { return item == number; });
-      });
+  return detail::make_predicate([number] { return message("a constant filled with ", number); },
+                                [number](const out_port& value) {
+                                  return value && all_elements(value.value(),
+                                                               [&](double item) { return item == number; });
+                                });
 }
 
 /// A constant of rank 0 that equals `number` exactly.
@@ -128,7 +116,7 @@ constexpr auto all_near(double number) {
                                   const double place = value.element() == element_type::bf16  ? 0x1p-7
                                                        : value.element() == element_type::f16 ? 0x1p-10
                                                                                               : 0x1p-23;
-                                  return detail::all_elements(value.value(), [&](double item) {
+                                  return all_elements(value.value(), [&](double item) {
                                     return std::abs(item - number) <= place * std::abs(number);
                                   });
                                 });
@@ -143,6 +131,29 @@ constexpr auto attribute_is(attribute_key<Op, T> key, typename attribute_key<Op,
                                   if (!value || !value.producer().template is<Op>()) return false;
                                   const T* held = value.producer().find(key);
                                   return held != nullptr ? *held == expected : key.fallback == expected;
+                                });
+}
+
+/// The producer has the list `expected`, as in `attribute_is(transpose::perm, {0, 2, 1})`.
+template <class Op, std::size_t Size>
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): the only type whose size a braced list gives.
+constexpr auto attribute_is(attribute_key<Op, ints> key, const std::int64_t (&listed)[Size]) {
+  return detail::make_predicate(
+      [key, expected = std::to_array(listed)] { return message(key.name, " = ", expected); },
+      [key, expected = std::to_array(listed)](const out_port& value) {
+        return is<Op>(value) && std::ranges::equal(value.producer()[key], expected);
+      });
+}
+
+/// Each entry of the producer's list lies between the bounds, both included. So does an absent list.
+template <class Op>
+constexpr auto attribute_within(attribute_key<Op, ints> key, std::int64_t least, std::int64_t most) {
+  return detail::make_predicate([=] { return message(key.name, " from ", least, " to ", most); },
+                                [=](const out_port& value) {
+                                  return is<Op>(value) &&
+                                         std::ranges::all_of(value.producer()[key], [&](std::int64_t item) {
+                                           return item >= least && item <= most;
+                                         });
                                 });
 }
 

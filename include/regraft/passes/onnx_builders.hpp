@@ -1,7 +1,6 @@
 // Makes the ONNX ops whose arguments moved from attributes to inputs, in the form of the model's opset.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <utility>
@@ -13,25 +12,6 @@ namespace regraft {
 
 /// A Slice's end that lies beyond any axis.
 inline constexpr std::int64_t open_end = std::numeric_limits<std::int64_t>::max();
-
-namespace detail {
-
-/// Unsigned indices, such as axes, as the signed numbers that attributes hold.
-inline ints as_ints(const std::vector<std::size_t>& indices) {
-  ints numbers(indices.size());
-  std::ranges::transform(indices, numbers.begin(),
-                         [](std::size_t index) { return static_cast<std::int64_t>(index); });
-  return numbers;
-}
-
-inline ints inverse_permutation(const std::vector<std::size_t>& order) {
-  ints inverse(order.size());
-  for (std::size_t axis = 0; axis < order.size(); ++axis)
-    inverse.at(order[axis]) = static_cast<std::int64_t>(axis);
-  return inverse;
-}
-
-}  // namespace detail
 
 /// `Op` is Squeeze, Unsqueeze or a Reduce op.
 template <op_type Op, node_argument... Settings>

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "regraft/core/transaction.hpp"
+#include "regraft/core/change.hpp"
 #include "regraft/rewrite/pass_info.hpp"
 
 namespace regraft {

@@ -4,6 +4,7 @@
 #include "regraft/match/match.hpp"
 #include "regraft/rewrite/pass_info.hpp"
 #include "regraft/rewrite/rewriter.hpp"
+#include "regraft/rewrite/rule.hpp"
 
 namespace regraft {
 
@@ -13,8 +14,9 @@ namespace regraft {
 ///     static constexpr auto pattern = ...;
 ///     static outcome rewrite(const auto& m, rewriter& rw);
 ///
-/// or `static void run(body scope, rewriter& rw)`, which is called for each body. Options are data members,
-/// and the functions that read them are const members. All else is optional:
+/// or `static constexpr std::array rules{rule<Op>(function), ...}`, or `static void run(body scope, rewriter&
+/// rw)`, which is called for each body. Options are data members, and the functions that read them are const
+/// members. All else is optional:
 ///
 ///     using run_after = list<...>;  using run_before = list<...>;   passes not in the pipeline are ignored
 ///     static constexpr phase stage = phase::middle;
@@ -25,8 +27,22 @@ namespace regraft {
 ///     static constexpr bool changes_rounding = false;  true makes `run_options::exact` skip it
 ///     static constexpr bool clean_up = false;          afterwards, erase every dead node
 ///     static constexpr bool reinfer = false;           afterwards, infer the whole graph afresh
+///     static constexpr bool reruns = false;            its group yields to the target, and runs after it too
+///     static constexpr bool on_demand = false;         it runs only where a target does not take a node
 template <class Tag>
 struct pass;
+
+/// Specialize this for a tag type, to say what a runtime takes; target.hpp has the rest. Only `legal` is
+/// required:
+///
+///     static constexpr auto legal = patterns(...);     a node is legal if one of them matches at it
+///     static constexpr std::string_view name = ...;    by default the tag's
+///     static constexpr std::size_t max_rank = ...;     of every value that a node reads or gives
+///     static constexpr std::array elements{...};       the same for element types
+///     static constexpr bool takes_functions = false;   true keeps a call whose function is legal
+///     using lowerings = list<...>;                     passes of its own, tried before the stock ones
+template <class Tag>
+struct target;
 
 /// In a pipeline: the pass of `Tag` with its options set, as in `configured<tag, pass<tag>{.limit = 3}>`.
 template <class Tag, auto Settings>

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string_view>
 
 namespace regraft {
@@ -27,10 +26,8 @@ struct pass_info {
   bool changes_rounding = false;
   bool clean_up = false;
   bool reinfer = false;
-  /// For the engine, these three: hashes of tags' qualified names.
-  std::uint64_t id = 0;
-  std::span<const std::uint64_t> run_after{};
-  std::span<const std::uint64_t> run_before{};
+  bool reruns = false;
+  bool on_demand = false;
 };
 
 }  // namespace regraft

@@ -7,16 +7,17 @@
 #include <string_view>
 #include <vector>
 
-#include "regraft/core/error.hpp"
+#include "regraft/rewrite/any_target.hpp"
+#include "regraft/rewrite/leftover.hpp"
 
 namespace regraft {
 
 class observer;
 
 struct run_options {
-  /// The format that the graph is headed for, for passes' conditions. Stock passes know "onnx" and
+  /// What the graph is headed for: `target_of<Tag>()`, or a name. `back_pipeline` knows "onnx" and
   /// "openvino".
-  std::string target = "onnx";
+  any_target target = "onnx";
   /// Skip the passes that may change rounding.
   bool exact = false;
 
@@ -44,7 +45,11 @@ struct report {
   };
 
   /// Every pass of the pipeline, in order.
-  std::vector<entry> passes;
+  std::vector<entry> passes{};
+  /// The name of the run's target.
+  std::string target{};
+  /// What it cannot run, root causes first.
+  std::vector<leftover> leftovers{};
 
   [[nodiscard]] std::size_t rewrites() const {
     std::size_t total = 0;
@@ -62,5 +67,23 @@ struct report {
     return *total;
   }
 };
+
+/// Fails, with one message for all, if the run has left anything that its target does not take.
+inline void require_legal(const report& done) {
+  constexpr std::size_t most_named = 12;
+  std::string causes;
+  std::size_t named = 0;
+  std::size_t consequences = 0;
+  for (const leftover& left : done.leftovers) {
+    if (left.is_consequence) {
+      consequences += left.count;
+    } else if (++named <= most_named) {
+      causes += message(causes.empty() ? "" : ", ", left);
+    }
+  }
+  if (named > most_named) causes += message(", and ", named - most_named, " more ops");
+  if (consequences > 0) causes += message("; ", consequences, " further nodes only wait for these");
+  if (!done.leftovers.empty()) fail("the target '", done.target, "' cannot run ", causes);
+}
 
 }  // namespace regraft

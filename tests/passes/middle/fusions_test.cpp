@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "regraft/passes/middle/detail/weights.hpp"
+#include "regraft/passes/helpers/weights.hpp"
 #include "regraft/testing/detail/catch2.hpp"
 
 #include "support/simplify.hpp"
@@ -181,11 +181,11 @@ TEST_CASE("a large weight is scaled as it is streamed, along any one axis") {
     std::vector<double> factors(static_cast<std::size_t>(checked_product(sizes).value_or(0)));
     std::iota(factors.begin(), factors.end(), 0.1);
     const tensor factor = make_tensor(factors).reshaped(sizes);
-    const tensor product = detail::combined(weight, detail::combination::product, factor);
+    const tensor product = helpers::combined(weight, helpers::combination::product, factor);
     CHECK_FALSE(product.storage()->is_at_hand());
     CHECK(product ==
           tensor::owning(element_type::f32, extents,
-                         detail::combined_bytes(weight, detail::combination::product, factor, extents)));
+                         detail::combined_bytes(weight, helpers::combination::product, factor, extents)));
   }
 }
 

@@ -1,10 +1,11 @@
-// The graph in full: its store, with the commit and the inference that work on it.
+// The graph in full: its store, with the settling and the inference that work on it.
 #pragma once
 
 #include <cstddef>
 #include <memory>
-#include <set>
+#include <optional>
 #include <span>
+#include <string>
 #include <unordered_set>
 #include <utility>
 #include <vector>
@@ -24,21 +25,30 @@ class graph_engine final : public graph_store {
     return std::make_unique<graph_engine>(*ops);
   }
 
-  void commit(std::vector<node>& affected, change* summary) override {
-    const std::size_t edit_count = journal.size();
-    erase_unread(affected);
+  std::optional<std::string> settle(std::size_t start, std::vector<node>& affected,
+                                    bool last_edits) override {
+    const std::size_t end = journal.size();
+    erase_unread(start, affected, last_edits);
     const bool current = std::exchange(facts_current, false);
-    report_and_infer({journal.data(), edit_count}, affected, current);
+    std::optional<std::string> cause = report_and_infer(start, end, affected, current);
     facts_current = current;
-    if (summary != nullptr) summarize(*summary);
-    forget_journal();
+    return cause;
   }
 
-  void infer_node(node_record& subject) override {
-    if (const auto cause = inference_engine(*this, assumed_).infer(node(&subject))) fail(*cause);
+  std::optional<std::string> infer_node(node_record& subject) override {
+    return inference_engine(*this, assumed_).infer(node(&subject));
   }
 
-  void infer_all() override { infer_whole(*this, assumed_); }
+  void refresh(node_record& subject) override {
+    reinference pending;
+    std::vector<node> affected;
+    pending.schedule(subject);
+    pending.run(*this, assumed_, affected);
+  }
+
+  void infer_all() override {
+    if (const auto cause = infer_whole(*this, assumed_)) fail(*cause);
+  }
 
   bool always_fails(body_record& scratch) override {
     const std::vector<node> order = body(&scratch).nodes();
@@ -50,25 +60,25 @@ class graph_engine final : public graph_store {
 
  private:
   /// Erasing appends to the journal, so this one loop also reaches what fed the erased nodes.
-  [[gnu::flatten]] void erase_unread(std::vector<node>& affected) {
+  [[gnu::flatten]] void erase_unread(std::size_t start, std::vector<node>& affected, bool retires) {
     const auto lost_reader = [&](node_record* producer, std::uint32_t output) {
       if (producer == nullptr || !producer->alive) return;
-      if (producer->outputs[output].use_count > 0 || !erase_if_unread(*producer))
+      if (producer->outputs[output].use_count > 0 || !erase_if_unread(*producer, retires))
         affected.emplace_back(producer);
     };
-    for (std::size_t index = 0; index < journal.size(); ++index) {
+    for (std::size_t index = start; index < journal.size(); ++index) {
       const journal_entry& entry = journal[index];
       if (entry.kind == edit_kind::rewired) {
         lost_reader(entry.producer, entry.output);
       } else if (entry.kind == edit_kind::retired) {
         for (const use_link* use : entry.subject->inputs) lost_reader(use->producer, use->output);
       } else if (entry.kind == edit_kind::added && entry.subject->alive) {
-        erase_if_unread(*entry.subject);
+        erase_if_unread(*entry.subject, retires);
       }
     }
   }
 
-  bool erase_if_unread(node_record& candidate) {
+  bool erase_if_unread(node_record& candidate, bool retires) {
     const op_kind& kind = *candidate.kind;
     if (kind.hash == parameter_hash || kind.hash == result_hash || kind.hash == mention_hash ||
         includes(kind.description.traits, trait::has_effects))
@@ -76,7 +86,7 @@ class graph_engine final : public graph_store {
     for (const output_record& output : candidate.outputs) {
       if (output.use_count > 0) return false;
     }
-    if (candidate.has_bodies) return erase_if_without_effects(candidate);
+    if (candidate.has_bodies || !retires) return erase_if_without_effects(candidate);
     retire(candidate);
     return true;
   }
@@ -95,9 +105,10 @@ class graph_engine final : public graph_store {
            identical(use.producer->outputs[use.output].known, entry.producer->outputs[entry.output].known);
   }
 
-  void report_and_infer(std::span<const journal_entry> edits, std::vector<node>& affected, bool infer) {
+  std::optional<std::string> report_and_infer(std::size_t start, std::size_t end, std::vector<node>& affected,
+                                              bool infer) {
     reinference pending;
-    for (const journal_entry& entry : edits) {
+    for (const journal_entry& entry : std::span(journal).subspan(start, end - start)) {
       if (entry.kind == edit_kind::relabelled || !entry.subject->alive) continue;
       if (!infer || (entry.kind == edit_kind::rewired && reads_same_facts(entry))) {
         affected.emplace_back(entry.subject);
@@ -108,36 +119,10 @@ class graph_engine final : public graph_store {
       if (entry.kind != edit_kind::changed) continue;
       for (const output_record& output : entry.subject->outputs) pending.schedule_readers(output);
     }
-    if (!pending.empty() && !pending.run(*this, assumed_, affected)) infer_all();
-  }
-
-  void summarize(change& summary) const {
-    std::set<std::pair<const node_record*, std::size_t>> seen;
-    const auto is_first = [&](const node_record* subject, std::size_t input) {
-      return seen.emplace(subject, input).second;
-    };
-    std::unordered_set<const node_record*> added;
-    for (const journal_entry& entry : journal) {
-      const node subject(entry.subject);
-      if (entry.kind == edit_kind::added && added.insert(entry.subject).second && subject)
-        summary.added.push_back(subject);
-      if (added.contains(entry.subject)) continue;
-      if (is_erasure(entry)) {
-        const node_record& victim = *entry.subject;
-        for (const use_link* use : victim.inputs) {
-          if (use->producer != nullptr && is_first(&victim, use->input))
-            summary.rewired.push_back({{subject, use->input}, source_of(*use)});
-        }
-        const bool named = !victim.name.empty() || victim.outputs.empty();
-        summary.removed.push_back({subject,
-                                   {victim.kind->domain, victim.kind->name},
-                                   named ? victim.name : victim.outputs[0].name});
-      } else if (entry.kind == edit_kind::rewired && is_first(entry.subject, entry.input)) {
-        summary.rewired.push_back({{subject, entry.input}, {node(entry.producer), entry.output}});
-      } else if (entry.kind == edit_kind::changed && subject && is_first(entry.subject, whole_node)) {
-        summary.edited.push_back(subject);
-      }
-    }
+    if (pending.empty()) return std::nullopt;
+    if (pending.run(*this, assumed_, affected)) return pending.contradiction();
+    on_undo([this, before = assumed_] { assumed_ = before; });
+    return infer_whole(*this, assumed_);
   }
 
   assumptions assumed_;

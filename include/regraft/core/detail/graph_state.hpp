@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -16,7 +18,6 @@ namespace regraft {
 
 class dialect;
 class out_port;
-struct change;
 
 namespace detail {
 
@@ -69,6 +70,7 @@ struct graph_state {
   [[nodiscard]] virtual std::unique_ptr<graph_state> make_scratch() const = 0;
   [[nodiscard]] virtual bool supports(std::string_view domain, int version) const = 0;
   [[nodiscard]] virtual body_record* function_called(const node_record& call) const = 0;
+  [[nodiscard]] virtual const op_kind& kind_of(const op_id& op, int version) = 0;
   virtual void append_sorted(const body_record& scope, std::vector<node>& order) = 0;
 
   // Each edit writes the journal, and nothing bypasses them.
@@ -91,13 +93,23 @@ struct graph_state {
   virtual void vouch(node_record& producer, std::size_t output, facts&& known) = 0;
   virtual void omit(node_record& producer, std::size_t output) = 0;
   virtual void set_opset(body_record& root, std::string_view domain, int version) = 0;
+  virtual void set_opset(node_record& subject, int version) = 0;
+  /// Before inference changes them.
+  virtual void remember_facts(node_record& producer, std::size_t output) = 0;
 
   virtual void undo_to(std::size_t start) = 0;
-  /// Makes the whole journal final, as `transaction::commit` describes.
-  virtual void commit(std::vector<node>& affected, change* summary) = 0;
+  /// Erases the nodes that the edits from `start` on left unread, and brings the facts up to date; undoing
+  /// takes both back. Appends to `affected` the nodes whose edges, attributes or input facts changed, and
+  /// returns the cause of any contradiction. `last_edits` promises that none follow, which is quicker.
+  virtual std::optional<std::string> settle(std::size_t start, std::vector<node>& affected,
+                                            bool last_edits) = 0;
+  virtual void forget_journal() = 0;
 
+  /// Returns the cause of a contradiction in the main body.
+  virtual std::optional<std::string> infer_node(node_record& subject) = 0;
+  /// Infers a node and all that this changes, and lets contradictions wait for `settle`.
+  virtual void refresh(node_record& subject) = 0;
   /// A contradiction in the main body is an error.
-  virtual void infer_node(node_record& subject) = 0;
   virtual void infer_all() = 0;
   /// Infers the main body of a scratch graph, with this graph's functions and assumptions. Returns whether
   /// a node that every run executes cannot succeed.

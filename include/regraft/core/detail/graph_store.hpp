@@ -40,6 +40,10 @@ class graph_store : public graph_state {
     return found != functions_by_id_.end() ? found->second : nullptr;
   }
 
+  [[nodiscard]] const op_kind& kind_of(const op_id& op, int version) final {
+    return *find_kind(op, version, false);
+  }
+
   void append_sorted(const body_record& scope, std::vector<node>& order) final {
     if (scope.in_order) return nodes_.append_sorted(scope, order);
     if (sorted_scope_ != &scope) {
@@ -81,7 +85,7 @@ class graph_store : public graph_state {
                         std::size_t output_count) final {
     node_record& made = nodes_.add_vertex();
     made.owner = this;
-    made.kind = kind_of(op, scope, false);
+    made.kind = find_kind(op, opset_of(scope, op.domain), false);
     made.scope = &scope;
     made.serial = next_serial++;
     made.outputs.resize(output_count);
@@ -157,13 +161,13 @@ class graph_store : public graph_state {
     } else {
       *place = std::move(setting);
     }
-    if (open || subject.kind->hash == 0) resolve_kind(subject);
+    if (open || subject.kind->hash == 0) resolve_kind(subject, subject.kind->version);
   }
 
   void unset_attribute(node_record& subject, std::size_t index) final {
     remember_attributes(subject);
     subject.attributes.erase(subject.attributes.begin() + static_cast<std::ptrdiff_t>(index));
-    if (subject.kind->hash == 0) resolve_kind(subject);
+    if (subject.kind->hash == 0) resolve_kind(subject, subject.kind->version);
   }
 
   void set_name(node_record& subject, std::size_t output, std::string_view name) final {
@@ -200,7 +204,15 @@ class graph_store : public graph_state {
     changed[std::string(domain)] = version;
     assign(edit_kind::relabelled, nullptr, std::move(changed), [&root]() -> auto& { return root.opsets; });
     for_each_record(root, [&](node_record& member) {
-      if (member.kind->domain == domain) resolve_kind(member);
+      if (member.kind->domain == domain) resolve_kind(member, version);
+    });
+  }
+
+  void set_opset(node_record& subject, int version) final { resolve_kind(subject, version); }
+
+  void remember_facts(node_record& producer, std::size_t output) final {
+    record(edit_kind::relabelled, &producer, [&producer, output, before = producer.outputs[output].known] {
+      producer.outputs[output].known = before;
     });
   }
 
@@ -233,6 +245,16 @@ class graph_store : public graph_state {
     }
   }
 
+  void forget_journal() final {
+    if (std::exchange(has_heavy_victim_, false)) {
+      for (const journal_entry& entry : journal) {
+        if (is_erasure(entry) && is_heavy(*entry.subject)) nodes_.release(*entry.subject);
+      }
+    }
+    journal.clear();
+    undo_steps_.clear();
+  }
+
  protected:
   /// A cheaper erasure, for a node without bodies that is no parameter or result. Undoing it relies on the
   /// addresses of edges, so no node's inputs may be resized while it is in the journal.
@@ -245,14 +267,9 @@ class graph_store : public graph_state {
     if (is_heavy(victim)) has_heavy_victim_ = true;
   }
 
-  void forget_journal() {
-    if (std::exchange(has_heavy_victim_, false)) {
-      for (const journal_entry& entry : journal) {
-        if (is_erasure(entry) && is_heavy(*entry.subject)) nodes_.release(*entry.subject);
-      }
-    }
-    journal.clear();
-    undo_steps_.clear();
+  template <class Undo>
+  void on_undo(Undo undo) {
+    record(edit_kind::relabelled, nullptr, std::move(undo));
   }
 
  private:
@@ -290,8 +307,7 @@ class graph_store : public graph_state {
     return made;
   }
 
-  const op_kind* kind_of(const op_id& op, const body_record& scope, bool open) {
-    const int version = opset_of(scope, op.domain);
+  const op_kind* find_kind(const op_id& op, int version, bool open) {
     const std::uint64_t hash = op.hash();
     const std::uint64_t key = hash + (static_cast<std::uint64_t>(version) << 1U) + (open ? 1U : 0U);
     for (auto [entry, end] = kinds_by_key_.equal_range(key); entry != end; ++entry) {
@@ -307,7 +323,7 @@ class graph_store : public graph_state {
   }
 
   /// Looks the op up again, after a change to the opsets or the attributes.
-  void resolve_kind(node_record& subject) {
+  void resolve_kind(node_record& subject, int version) {
     const bool open = std::ranges::any_of(subject.attributes, [](const attribute& setting) {
       return std::holds_alternative<attribute_reference>(setting.value);
     });
@@ -316,7 +332,7 @@ class graph_store : public graph_state {
       ++kind->live_nodes;
       return std::exchange(subject.kind, kind);
     };
-    const op_kind* before = become(kind_of({subject.kind->domain, subject.kind->name}, *subject.scope, open));
+    const op_kind* before = become(find_kind({subject.kind->domain, subject.kind->name}, version, open));
     if (!is_new(subject)) record(edit_kind::changed, &subject, [become, before] { become(before); });
   }
 

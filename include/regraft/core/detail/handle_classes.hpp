@@ -8,6 +8,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -23,6 +24,19 @@ namespace detail {
   fail("the ", kind, null ? " is null" : " was erased");
 }
 
+/// The engine's one way to what lies behind a handle or a graph.
+struct access {
+  template <class Handle>
+  [[gnu::always_inline]] static auto& record(const Handle& handle) {
+    return handle.record();
+  }
+};
+
+template <class Handle>
+[[gnu::always_inline]] inline auto& record_of(const Handle& handle) {
+  return access::record(handle);
+}
+
 }  // namespace detail
 
 class body;
@@ -33,7 +47,6 @@ class out_port;
 class node {
  public:
   node() = default;
-  /// For the engine.
   explicit node(detail::node_record* record)
       : record_(record), serial_(record != nullptr ? record->serial : 0) {}
 
@@ -49,6 +62,10 @@ class node {
   [[nodiscard]] op_id op() const { return {record().kind->domain, record().kind->name}; }
   /// The version of the op's domain that applies here, or 0 if none was set.
   [[nodiscard]] int opset() const { return record().kind->version; }
+  /// States what this node means, whatever the opset of its body. It converts nothing.
+  void set_opset(int version) const;
+  /// What the dialect knows of the op. All is empty for an op that it lacks, and for a node that no tag fits.
+  [[nodiscard]] const op_description& description() const { return record().kind->description; }
   /// False for a null handle, and for a node whose meaning the tags cannot vouch for: one of an
   /// unsupported opset, or whose attributes are left to a function's caller.
   template <op_type... Ops>
@@ -118,13 +135,18 @@ class node {
   /// Removes the node and its bodies. Nothing may read it.
   void erase() const;
 
-  /// For the engine.
+ private:
+  friend struct detail::access;
+  friend class in_port;
+
   [[nodiscard, gnu::always_inline]] detail::node_record& record() const {
     if (!*this) detail::fail_on_handle("node", record_ == nullptr);
     return *record_;
   }
 
- private:
+  /// After an edit: a node that the current rewrite made keeps its facts up to date.
+  void refresh() const;
+
   template <op_type Op>
   [[nodiscard]] bool has_op() const {
     constexpr std::uint64_t hash = Op::id.hash();
@@ -172,6 +194,9 @@ class out_port {
   [[nodiscard]] std::vector<in_port> destinations() const;
   /// The only reader, or null if there are none or several.
   [[nodiscard]] in_port destination() const;
+  /// Whether `test` holds for some reader, without a snapshot. It must not edit the graph.
+  template <std::predicate<in_port> Test>
+  [[nodiscard]] bool any_destination(const Test& test) const;
   /// Whether a body returns this value.
   [[nodiscard]] bool is_result() const;
   void connect(in_port consumer) const;
@@ -180,14 +205,15 @@ class out_port {
   /// This source with all its readers.
   [[nodiscard]] connection get_connection() const;
 
-  /// For the engine.
+ private:
+  friend struct detail::access;
+
   [[nodiscard, gnu::always_inline]] detail::output_record& record() const {
-    detail::node_record& owner = producer_.record();
+    detail::node_record& owner = detail::record_of(producer_);
     if (index_ >= owner.outputs.size()) detail::fail_on_handle("output port", false);
     return owner.outputs[index_];
   }
 
- private:
   node producer_;
   std::uint32_t index_ = 0;
 };
@@ -243,7 +269,6 @@ class connection {
 class body {
  public:
   body() = default;
-  /// For the engine.
   explicit body(detail::body_record* record) : record_(record) {}
 
   explicit operator bool() const {
@@ -256,6 +281,8 @@ class body {
   /// The node that holds a nested body, or null.
   [[nodiscard]] node parent() const { return node(record().parent); }
   [[nodiscard]] bool is_main() const { return record_ == record().owner->main; }
+  /// The main body or the function that this is, or lies in.
+  [[nodiscard]] body root() const { return body(record().root); }
   /// Whether `inner` is this body or lies inside it, and so may read its values.
   [[nodiscard]] bool encloses(body inner) const;
   [[nodiscard]] const annotations& notes() const { return record().notes; }
@@ -275,6 +302,8 @@ class body {
 
   /// Parameters, constants and results count; nodes in nested bodies do not.
   [[nodiscard]] std::size_t size() const { return record().size; }
+  /// No node of the graph has a greater `id`, and every later one will.
+  [[nodiscard]] std::uint32_t latest_id() const { return record().owner->next_serial - 1; }
   /// A snapshot in which producers come first, and which otherwise keeps the order of addition.
   /// A cycle is an error.
   [[nodiscard]] std::vector<node> nodes() const;
@@ -301,13 +330,14 @@ class body {
   /// What an `attribute_reference` means when the call lacks the attribute.
   [[nodiscard]] std::span<const attribute> attribute_defaults() const { return record().defaults; }
 
-  /// For the engine.
+ private:
+  friend struct detail::access;
+
   [[nodiscard]] detail::body_record& record() const {
     if (!*this) detail::fail_on_handle("body", record_ == nullptr);
     return *record_;
   }
 
- private:
   detail::body_record* record_ = nullptr;
 };
 
@@ -333,6 +363,13 @@ void annotate(const Handle& handle, T payload) {
 template <>
 struct std::hash<regraft::node> {
   std::size_t operator()(const regraft::node& key) const noexcept { return key.id(); }
+};
+
+template <>
+struct std::hash<regraft::body> {
+  std::size_t operator()(const regraft::body& key) const noexcept {
+    return key ? std::hash<const void*>()(&regraft::detail::record_of(key)) : 0;
+  }
 };
 
 template <>

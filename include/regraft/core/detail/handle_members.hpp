@@ -14,14 +14,14 @@ inline out_port source_of(const use_link& use) { return {node(use.producer), use
 
 /// The record of a port's producer, once the port is known to exist.
 inline node_record& producer_of(const out_port& port) {
-  static_cast<void>(port.record());
-  return port.producer().record();
+  static_cast<void>(record_of(port));
+  return record_of(port.producer());
 }
 
 }  // namespace detail
 
 inline std::string_view name_of(node subject) {
-  return subject.name().empty() && subject.output_count() > 0 ? subject.record().outputs[0].name
+  return subject.name().empty() && subject.output_count() > 0 ? detail::record_of(subject).outputs[0].name
                                                               : subject.name();
 }
 
@@ -46,6 +46,17 @@ namespace detail {
 inline std::optional<std::int64_t> node::working_axis() const {
   const auto read = record().kind->description.working_axis;
   return read != nullptr ? read(*this) : std::nullopt;
+}
+
+inline void node::refresh() const {
+  if (record_->keeps_current && serial_ >= record_->owner->innermost_first_id &&
+      record_->owner->open_transactions > 0)
+    record_->owner->refresh(*record_);
+}
+
+inline void node::set_opset(int version) const {
+  record().owner->set_opset(*record_, version);
+  refresh();
 }
 
 inline body node::scope() const { return body(record().scope); }
@@ -143,11 +154,13 @@ typename attribute_key<Op, T>::result node::operator[](const attribute_key<Op, T
 
 inline void node::set(attribute setting) const {
   record().owner->set_attribute(*record_, std::move(setting));
+  refresh();
 }
 
 inline void node::unset(std::string_view name) const {
   if (const attribute* found = find(name))
     record_->owner->unset_attribute(*record_, static_cast<std::size_t>(found - record_->attributes.data()));
+  refresh();
 }
 
 inline std::vector<body> node::bodies() const {
@@ -217,6 +230,12 @@ inline in_port out_port::destination() const {
                           : in_port();
 }
 
+template <std::predicate<in_port> Test>
+bool out_port::any_destination(const Test& test) const {
+  return detail::any_use(
+      record(), [&](const detail::use_link& use) { return test(in_port(node(use.consumer), use.input)); });
+}
+
 inline bool out_port::is_result() const {
   return detail::any_use(
       record(), [](const detail::use_link& use) { return use.consumer->kind->hash == detail::result_hash; });
@@ -234,13 +253,14 @@ inline connection out_port::get_connection() const { return {*this, destinations
 // in_port and connection
 
 inline void in_port::connect(out_port source) const {
-  detail::node_record& reader = consumer_.in(index_).consumer().record();
+  detail::node_record& reader = detail::record_of(consumer_.in(index_).consumer());
   detail::node_record* producer = source != out_port() ? &detail::producer_of(source) : nullptr;
   if (producer != nullptr && producer->scope != reader.scope &&
       !body(producer->scope).encloses(body(reader.scope))) {
     fail(consumer_, " cannot read ", source.producer(), ", which lies in another body");
   }
   reader.owner->rewire(*reader.inputs[index_], producer, static_cast<std::uint32_t>(source.index()));
+  consumer_.refresh();
 }
 
 inline connection in_port::get_connection() const { return {source(), {*this}}; }
@@ -268,7 +288,7 @@ inline void connection::insert(node middle) {
 // body
 
 inline bool body::encloses(body inner) const {
-  const detail::body_record* around = &inner.record();
+  const detail::body_record* around = &detail::record_of(inner);
   while (around != record_ && around->parent != nullptr) around = around->parent->scope;
   return around == record_;
 }
@@ -305,7 +325,7 @@ inline node body::add_node(const op_id& op, std::span<const out_port> operands,
 inline out_port body::add_parameter(std::string_view name, value_type type) const {
   const out_port made = add<builtin_ops::parameter>({}, builtin_ops::parameter::type = type).out();
   made.set_name(name);
-  made.record().known = std::move(type);
+  detail::record_of(made).known = std::move(type);
   return made;
 }
 

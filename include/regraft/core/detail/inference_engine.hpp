@@ -19,7 +19,7 @@ namespace regraft::detail {
 inline dim fresh_symbol(const out_port& source, std::size_t axis) {
   return dim_of(atom{.kind = atom_kind::fresh,
                      .name = message("?", source.producer().id(), ".", source.index(), ".", axis),
-                     .depth = source.producer().record().scope->depth,
+                     .depth = record_of(source.producer()).scope->depth,
                      .range = {.least = 0}});
 }
 
@@ -80,7 +80,7 @@ class inference_engine {
   /// Infers one node, and appends to `changed` each output whose facts differ from before. After a
   /// contradiction the outputs are unknown, and the cause is returned if the node is in the main body.
   std::optional<std::string> infer(node subject, changed_outputs* changed = nullptr) {
-    node_record& record = subject.record();
+    node_record& record = record_of(subject);
     boost::container::small_vector<const facts*, 4> inputs;
     record.level = 0;
     for (const use_link* link : record.inputs) {
@@ -121,7 +121,7 @@ class inference_engine {
     std::vector<facts> returned;
     for (const node result : scope.results()) {
       const out_port source = result.operand(0);
-      returned.push_back(source ? seen_from_outside(source.known(), scope.record().depth) : facts());
+      returned.push_back(source ? seen_from_outside(source.known(), record_of(scope).depth) : facts());
     }
     return returned;
   }
@@ -165,23 +165,26 @@ class inference_engine {
       }
       found.shape = std::move(sizes);
     }
-    output.producer().record().owner->recent_shapes.share(found.shape);
-    facts& stored = output.record().known;
+    node_record& producer = record_of(output.producer());
+    producer.owner->recent_shapes.share(found.shape);
+    facts& stored = record_of(output).known;
     const bool changed = !identical(stored, found);
+    if (changed && producer.serial < producer.owner->innermost_first_id)
+      producer.owner->remember_facts(producer, output.index());
     stored = std::move(found);  // Even if identical, since a symbol's bounds may have changed.
     return changed;
   }
 
   void apply_rule(inference& context) {
     const node subject = context.subject();
-    const op_description& description = subject.record().kind->description;
+    const op_description& description = record_of(subject).kind->description;
     context.engine_ = this;
     context.infer_nested_ = [](inference_engine& engine, body nested, std::span<const facts> given) {
       return engine.infer_body(nested, given);
     };
     if (subject.is<builtin_ops::constant>()) {
       context.output() = subject[builtin_ops::constant::value];
-    } else if (subject.is<builtin_ops::parameter>() && subject.record().scope->depth == 0) {
+    } else if (subject.is<builtin_ops::parameter>() && record_of(subject).scope->depth == 0) {
       context.output() = input_facts(subject);
     } else if (description.infer != nullptr) {
       description.infer(context);
@@ -219,7 +222,7 @@ class inference_engine {
       const auto count = output.shape.element_count().constant();
       if (!count || *count > most_tracked_elements) return;
     }
-    if (std::optional<tensors> values = evaluation(context).run()) {
+    if (std::optional<tensors> values = evaluation::run(context)) {
       for (std::size_t index = 0; index < values->size(); ++index) {
         if ((*values)[index]) context.output(index) = std::move((*values)[index]);
       }
@@ -227,7 +230,9 @@ class inference_engine {
   }
 
   /// Scratch copies of functions have none of their own, so calls are looked up in the real graph.
-  [[nodiscard]] body callee_of(node subject) const { return body(state_->function_called(subject.record())); }
+  [[nodiscard]] body callee_of(node subject) const {
+    return body(state_->function_called(record_of(subject)));
+  }
 
   /// Each call has its own shapes and attributes, so it is inferred on a scratch copy of the function.
   void infer_call(inference& context, body function) {
@@ -235,8 +240,8 @@ class inference_engine {
     if (nested_calls_ == most_nested_calls || nodes_in_calls_ > most_nodes_in_calls) return;
     const std::unique_ptr<graph_state> scratch = state_->make_scratch();
     const body copy(scratch->main);
-    copy.record().depth = context.subject().record().scope->depth + 1;
-    copy.record().opsets = function.opsets();
+    record_of(copy).depth = record_of(context.subject()).scope->depth + 1;
+    record_of(copy).opsets = function.opsets();
     std::vector<out_port> arguments(context.input_count());
     std::vector<facts> given;
     for (std::size_t index = 0; index < arguments.size(); ++index) {

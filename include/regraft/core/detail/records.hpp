@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,7 @@ namespace detail {
 struct graph_state;
 struct node_record;
 struct body_record;
+struct signature;
 
 /// The bundle of an edge, which runs from a consumer to its producer: out-edge k is input k. The uses of
 /// one output form a ring, so that rewiring takes constant time however many readers a value has.
@@ -47,6 +49,8 @@ struct op_kind {
   op_description description{};
   /// The nodes of this kind that are in the graph.
   mutable std::size_t live_nodes = 0;
+  /// Read from the description when first wanted.
+  mutable std::shared_ptr<const std::vector<signature>> signatures{};
 };
 
 /// What a rewrite reads comes first, in one cache line.
@@ -78,6 +82,9 @@ struct alignas(64) node_record {
   bool has_weights = false;
   bool awaits_inference = false;
   bool awaits_rewriting = false;
+  /// Whether a rewriter has made and inferred it, so that editing it in the same rewrite infers it again.
+  bool keeps_current = false;
+  bool feeds_quantizer = false;
   /// The bundles of the vertex's out-edges, which stay where they are for as long as the edges live.
   boost::container::small_vector<use_link*, 2> inputs;
   boost::container::small_vector<output_record, 1> outputs;

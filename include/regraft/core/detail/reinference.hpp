@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -59,12 +61,15 @@ class reinference {
       for (const output_record* output : changed) schedule_readers(*output);
     }
     for (const node subject : doubted) {
-      if (const auto cause = engine.infer(subject)) fail(*cause);
+      if (!contradiction_) contradiction_ = engine.infer(subject);
     }
     return true;
   }
 
+  [[nodiscard]] const std::optional<std::string>& contradiction() const { return contradiction_; }
+
  private:
+  std::optional<std::string> contradiction_;
   /// By level, then by age.
   std::vector<std::pair<std::uint64_t, node_record*>> queue_;
 };

@@ -53,6 +53,8 @@ class topology {
     victim.name = {};
     victim.level = 0;
     victim.awaits_rewriting = false;
+    victim.keeps_current = false;
+    victim.feeds_quantizer = false;
     spare_.push_back(&victim);
   }
 

@@ -16,7 +16,7 @@ inline std::unordered_set<node> certain_to_run(const std::vector<node>& order) {
   std::unordered_set<node> needed(order.size());
   for (auto member = order.rbegin(); member != order.rend(); ++member) {
     if (!member->is<builtin_ops::result>() && !needed.contains(*member)) continue;
-    for (const use_link* use : member->record().inputs) needed.insert(node(use->producer));
+    for (const use_link* use : record_of(*member).inputs) needed.insert(node(use->producer));
     for (const out_port& captured : member->captures()) needed.insert(captured.producer());
   }
   return needed;
@@ -67,7 +67,8 @@ inline bool learn_all(assumptions& assumed, const std::vector<node>& order,
   return learned_any;
 }
 
-inline void infer_whole(graph_state& state, assumptions& assumed) {
+/// Returns the cause of a contradiction in the main body.
+inline std::optional<std::string> infer_whole(graph_state& state, assumptions& assumed) {
   constexpr int most_rounds = 4;
   const body main(state.main);
   const std::vector<node> order = main.nodes();
@@ -76,13 +77,14 @@ inline void infer_whole(graph_state& state, assumptions& assumed) {
   for (int round = 1;; ++round) {
     inference_engine engine(state, assumed);
     for (const node member : order) {
-      if (const auto cause = engine.infer(member)) fail(*cause);
+      if (auto cause = engine.infer(member)) return cause;
     }
     if (round == most_rounds || !learn_all(assumed, order, engine.take_requirements())) break;
   }
   for (body_record* function : state.functions)
     inference_engine(state, assumed).infer_body(body(function), {});
   state.facts_current = true;
+  return std::nullopt;
 }
 
 }  // namespace regraft::detail

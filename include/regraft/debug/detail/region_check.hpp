@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,7 +10,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "regraft/core/transaction.hpp"
+#include "regraft/core/change.hpp"
 #include "regraft/debug/difference.hpp"
 #include "regraft/debug/interpreter.hpp"
 
@@ -27,11 +28,13 @@ class region_check {
     std::string gap;
   };
 
-  /// `tolerance` is for floats of 32 bits and more.
-  region_check(interpreter& values, const change& made, double tolerance)
+  /// `tolerance` is for floats of 32 bits and more. A rough check, for inputs so large that sums cancel
+  /// and powers overflow, finds only gross differences, and none where the old value was not finite.
+  region_check(interpreter& values, const change& made, double tolerance, bool is_rough)
       : values_(&values),
         made_(&made),
-        tolerance_(tolerance),
+        tolerance_(is_rough ? narrow_tolerance : tolerance),
+        is_rough_(is_rough),
         added_(made.added.begin(), made.added.end()),
         edited_(made.edited.begin(), made.edited.end()) {
     for (const auto& [reader, earlier] : made.rewired) {
@@ -127,12 +130,18 @@ class region_check {
       if (verdict_.gap.empty()) verdict_.gap = values_->why_null(place);
       return false;
     }
+    if (is_rough_ && has_overflowed(expected)) return false;
     const double tolerance = !touched                             ? 0
                              : bit_width(expected.element()) < 32 ? narrow_tolerance
                                                                   : tolerance_;
     const auto how = found ? difference(expected, found, tolerance) : rejection_;
     if (how && first_difference_.empty()) first_difference_ = message("at ", place.producer(), ", ", *how);
     return how && (verdict_.gap.empty() || !is_operation(place.producer()));
+  }
+
+  static bool has_overflowed(const tensor& value) {
+    return is_floating(value.element()) && is_computable(value.element()) &&
+           !std::ranges::all_of(to_vector<double>(value), [](double item) { return std::isfinite(item); });
   }
 
   void note_gap_at(node member) {
@@ -144,6 +153,7 @@ class region_check {
   interpreter* values_;
   const change* made_;
   double tolerance_;
+  bool is_rough_;
   std::unordered_set<node> added_;
   std::unordered_set<node> edited_;
   /// What the rewired inputs of surviving nodes read before.

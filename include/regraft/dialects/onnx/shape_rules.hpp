@@ -1,4 +1,4 @@
-// The traits and shape rules of ONNX's default domain.
+// The traits, shape rules and signatures of ONNX's default domain.
 #pragma once
 
 #include "regraft/dialects/onnx/detail/shapes/containers.hpp"
@@ -16,6 +16,7 @@
 #include "regraft/dialects/onnx/detail/shapes/signals.hpp"
 #include "regraft/dialects/onnx/detail/shapes/text.hpp"
 #include "regraft/dialects/onnx/detail/shapes/windows.hpp"
+#include "regraft/dialects/onnx/signatures.hpp"
 
 namespace regraft {
 
@@ -37,6 +38,7 @@ inline void add_onnx_shape_rules(dialect& ops) {
   add_signal_rules(ops);
   add_text_rules(ops);
   add_window_rules(ops);
+  add_onnx_signatures(ops);
 }
 
 }  // namespace regraft

@@ -7,9 +7,9 @@
 #include <string>
 #include <utility>
 
-#include "regraft/dialects/onnx/detail/semantics/pad.hpp"
+#include "regraft/dialects/onnx/semantics/pad.hpp"
 #include "regraft/passes/back/openvino/detail/lowering.hpp"
-#include "regraft/passes/detail/reshaping.hpp"
+#include "regraft/passes/helpers/reshaping.hpp"
 
 namespace regraft {
 
@@ -45,7 +45,7 @@ struct pass<passes::pad_normalize> : detail::to_openvino::openvino_pass {
 
   /// Whether one end of an axis may lose more than the data has, which crashes the runtime.
   static bool may_cut_into_pads(node pad) {
-    const auto all = detail::onnx_semantics::pad_amounts(pad);
+    const auto all = onnx_semantics::pad_amounts(pad);
     for (std::size_t axis = 0; all && axis < all->size(); ++axis) {
       const auto& [before, after] = (*all)[axis];
       const dim& size = pad.operand(0).shape()[axis];
@@ -59,7 +59,7 @@ struct pass<passes::pad_normalize> : detail::to_openvino::openvino_pass {
 
   static std::pair<out_port, out_port> amounts(node pad, rewriter& rw) {
     const auto rank = static_cast<std::int64_t>(pad.operand(0).shape().rank());
-    if (const auto known = detail::onnx_semantics::constant_pads(pad)) {
+    if (const auto known = onnx_semantics::constant_pads(pad)) {
       return {rw.constant(make_tensor(ints(known->begin(), known->begin() + rank))),
               rw.constant(make_tensor(ints(known->begin() + rank, known->end())))};
     }
@@ -76,8 +76,8 @@ struct pass<passes::pad_normalize> : detail::to_openvino::openvino_pass {
   }
 
   static out_port fill(node pad, rewriter& rw) {
-    if (const tensor known = detail::onnx_semantics::pad_fill(pad)) return rw.constant(known.reshaped({}));
-    return pad.operand(2) ? detail::make_reshaped(rw, pad.operand(2), shape::scalar()) : out_port();
+    if (const tensor known = onnx_semantics::pad_fill(pad)) return rw.constant(known.reshaped({}));
+    return pad.operand(2) ? helpers::make_reshaped(rw, pad.operand(2), shape::scalar()) : out_port();
   }
 };
 

@@ -7,7 +7,7 @@
 
 #include "regraft/dialects/caffe/detail/semantics.hpp"
 #include "regraft/dialects/caffe/settings.hpp"
-#include "regraft/passes/detail/reshaping.hpp"
+#include "regraft/passes/helpers/reshaping.hpp"
 
 namespace regraft {
 
@@ -30,6 +30,7 @@ struct caffe_lowering : front_pass {
 namespace detail::caffe_passes {
 
 using namespace caffe_semantics;
+using helpers::make_reshaped;
 
 /// Bounds a constant that is made from a layer's settings, and not read from its weights.
 inline constexpr std::int64_t most_made_elements = std::int64_t{1} << 24;

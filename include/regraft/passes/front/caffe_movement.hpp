@@ -32,10 +32,9 @@ struct pass<passes::remove_caffe_silence> : front_pass {
   }
 };
 
-/// Each top of these layers is their first input, in the shape that inference found.
+/// Each top of these layers is their one input, in the shape that inference found.
 template <>
-struct pass<passes::lower_caffe_copy>
-    : caffe_lowering<caffe_ops::split, caffe_ops::parameter, caffe_ops::shared_view> {
+struct pass<passes::lower_caffe_copy> : caffe_lowering<caffe_ops::split, caffe_ops::parameter> {
   static outcome rewrite(const auto& m, rewriter& rw) {
     const node layer = m.root();
     const out_port copy = detail::caffe_passes::reshaped(rw, layer.operand(0), layer.out().shape().sizes());
@@ -49,7 +48,7 @@ struct pass<passes::lower_caffe_reshape> : caffe_lowering<caffe_ops::reshape> {
   static outcome rewrite(const auto& m, rewriter& rw) {
     const out_port x = m.root().operand(0);
     const shape sizes = m.root().out().shape();
-    const auto target = detail::constant_target(x.shape(), sizes);
+    const auto target = helpers::constant_target(x.shape(), sizes);
     return rw.replace(m.root(), target ? rw.make<onnx_ops::reshape>(x, *target)
                                        : detail::caffe_passes::reshaped(rw, x, sizes.sizes()));
   }

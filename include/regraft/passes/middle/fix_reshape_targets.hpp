@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "regraft/passes/detail/reshaping.hpp"
+#include "regraft/passes/helpers/reshaping.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -19,7 +19,7 @@ struct pass<passes::fix_reshape_targets> : simplification {
   static constexpr auto pattern = op<onnx_ops::reshape>("x"_c, "target"_c && !constant);
 
   static outcome rewrite(const auto& m, rewriter& rw) {
-    if (outcome done = detail::replace_with_reshaped(rw, m.root(), m["x"_c])) return done;
+    if (outcome done = helpers::replace_with_reshaped(rw, m.root(), m["x"_c])) return done;
     const auto target = same_target(m.root());
     return target ? rw.replace(m.root(), rw.make<onnx_ops::reshape>(m["x"_c], *target))
                   : refuse("no constant target gives the shape");

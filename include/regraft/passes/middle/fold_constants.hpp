@@ -38,7 +38,7 @@ struct pass<passes::fold_constants> {
   outcome fold(node root, rewriter& rw) const {
     if (!is_pure(root)) return refuse("its bodies are not pure");
     if (is_plainly_variable(root)) return refuse("an input is not constant");
-    if (rw.options().exact && !is_reproducible(root)) return refuse("a runtime may round it differently");
+    if (rw.is_exact() && !is_reproducible(root)) return refuse("a runtime may round it differently");
     tensors values;
     for (const out_port& output : root.outputs()) values.push_back(output.value());
     if (!covers_uses(root, values)) {

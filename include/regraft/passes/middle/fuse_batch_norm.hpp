@@ -7,7 +7,7 @@
 #include <cmath>
 #include <vector>
 
-#include "regraft/passes/middle/detail/affine.hpp"
+#include "regraft/passes/helpers/affine.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -21,7 +21,7 @@ struct pass<passes::fuse_batch_norm> : rounding_simplification {
   static constexpr auto pattern =
       op<onnx_ops::batch_normalization>("x"_c && has_known_rank && used_once,
                                         each(constant&& has_rank(1) && is_float)) &&
-      where("inference mode", detail::is_inference_batch_norm);
+      where("inference mode", helpers::is_inference_batch_norm);
 
   static outcome rewrite(const auto& m, rewriter& rw) { return fuse(m.root(), rw); }
 
@@ -42,17 +42,17 @@ struct pass<passes::fuse_batch_norm> : rounding_simplification {
       offsets[channel] -= means[channel] * factors[channel];
     }
     const auto per_channel = [&](const std::vector<double>& values) {
-      return detail::along_axis(make_tensor(values), 1, x.shape().rank());
+      return helpers::along_axis(make_tensor(values), 1, x.shape().rank());
     };
-    const out_port scaled = detail::scaled_value(rw, x, per_channel(factors));
+    const out_port scaled = helpers::scaled_value(rw, x, per_channel(factors));
     if (!scaled) return refuse("its input has no weights that can take the scale");
-    if (const out_port shifted = detail::shifted_value(rw, scaled, per_channel(offsets)))
+    if (const out_port shifted = helpers::shifted_value(rw, scaled, per_channel(offsets)))
       return rw.replace(norm, shifted);
     if (!is_computable(x.element())) return refuse("the type of its input is unknown");
-    if (!detail::stays_in_range(x.element(), per_channel(factors)))
+    if (!helpers::stays_in_range(x.element(), per_channel(factors)))
       return refuse("the scaled input may overflow before the offset is added");
     const tensor offset =
-        detail::combined(make_scalar(x.element(), 0), detail::combination::sum, per_channel(offsets));
+        helpers::combined(make_scalar(x.element(), 0), helpers::combination::sum, per_channel(offsets));
     return offset ? rw.replace(norm, rw.make<onnx_ops::add>(scaled, offset))
                   : refuse("the offset does not fit its type");
   }

@@ -3,7 +3,7 @@
 // x * Sigmoid(x)                ->  Swish(x)       at opset 24
 #pragma once
 
-#include "regraft/passes/middle/detail/spelled_out.hpp"
+#include "regraft/passes/helpers/spelled_out.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -14,13 +14,13 @@ struct fuse_gated_activations;
 
 template <>
 struct pass<passes::fuse_gated_activations> : rounding_simplification {
-  static constexpr auto hard = detail::part<onnx_ops::hard_sigmoid>("x"_c) &&
+  static constexpr auto hard = helpers::part<onnx_ops::hard_sigmoid>("x"_c) &&
                                attribute_is(onnx_ops::hard_sigmoid::alpha, 1.0F / 6) &&
                                attribute_is(onnx_ops::hard_sigmoid::beta, 0.5F);
-  static constexpr auto soft = detail::part<onnx_ops::tanh>(detail::part<onnx_ops::softplus>("x"_c));
+  static constexpr auto soft = helpers::part<onnx_ops::tanh>(helpers::part<onnx_ops::softplus>("x"_c));
   static constexpr auto pattern = op<onnx_ops::mul>("x"_c, ("hard"_c = hard) || ("soft"_c = soft) ||
-                                                               detail::part<onnx_ops::sigmoid>("x"_c)) &&
-                                  detail::is_float_or_half;
+                                                               helpers::part<onnx_ops::sigmoid>("x"_c)) &&
+                                  helpers::is_float_or_half;
 
   static outcome rewrite(const auto& m, rewriter& rw) {
     if (m["hard"_c]) return rw.replace(m.root(), rw.make<onnx_ops::hard_swish>(m["x"_c]));

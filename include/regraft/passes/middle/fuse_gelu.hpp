@@ -6,7 +6,7 @@
 
 #include <numbers>
 
-#include "regraft/passes/middle/detail/spelled_out.hpp"
+#include "regraft/passes/helpers/spelled_out.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -23,21 +23,21 @@ struct pass<passes::fuse_gelu> : rounding_simplification {
   static constexpr auto slope = all_near(std::numbers::sqrt2 * std::numbers::inv_sqrtpi);
   static constexpr auto bend = all_near(0.044715);
   static constexpr auto cubic =
-      op<mul>(bend, op<onnx_ops::pow>(x, all_equal(3)) || op<mul>(x, detail::squared(x))) ||
-      detail::product_of(x, x, op<mul>(bend, x));
+      op<mul>(bend, op<onnx_ops::pow>(x, all_equal(3)) || op<mul>(x, helpers::squared(x))) ||
+      helpers::product_of(x, x, op<mul>(bend, x));
   static constexpr auto polynomial =
       op<mul>(slope, op<add>(x, cubic)) ||
-      detail::product_of(slope, x, op<add>(all_equal(1), detail::product_of(bend, x, x)));
-  static constexpr auto gate = detail::part<onnx_ops::erf>(detail::divided(x, std::numbers::sqrt2)) ||
-                               ("tanh"_c = detail::part<onnx_ops::tanh>(polynomial));
+      helpers::product_of(slope, x, op<add>(all_equal(1), helpers::product_of(bend, x, x)));
+  static constexpr auto gate = helpers::part<onnx_ops::erf>(helpers::divided(x, std::numbers::sqrt2)) ||
+                               ("tanh"_c = helpers::part<onnx_ops::tanh>(polynomial));
   static constexpr auto pattern =
-      detail::product_of(x, all_equal(0.5), detail::part<add>(all_equal(1), gate)) &&
-      detail::is_float_or_half;
+      helpers::product_of(x, all_equal(0.5), helpers::part<add>(all_equal(1), gate)) &&
+      helpers::is_float_or_half;
 
   static outcome rewrite(const auto& m, rewriter& rw) {
     const out_port fused = rw.make<onnx_ops::gelu>(m[x]);
     if (m["tanh"_c]) fused.producer().set(onnx_ops::gelu::approximate = "tanh");
-    return detail::replace_by_fused(rw, m.root(), fused);
+    return helpers::replace_by_fused(rw, m.root(), fused);
   }
 };
 

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "regraft/passes/middle/detail/spelled_out.hpp"
+#include "regraft/passes/helpers/spelled_out.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -15,17 +15,17 @@ struct fuse_leaky_relu;
 
 template <>
 struct pass<passes::fuse_leaky_relu> : simplification {
-  static constexpr auto leak = detail::part<onnx_ops::mul>("x"_c, "a"_c = detail::single_number);
+  static constexpr auto leak = helpers::part<onnx_ops::mul>("x"_c, "a"_c = helpers::single_number);
   static constexpr auto positive = op<onnx_ops::greater, onnx_ops::greater_or_equal>("x"_c, all_equal(0));
   static constexpr auto pattern =
       (("max"_c = op<onnx_ops::max>("x"_c, leak)) || op<onnx_ops::where>(positive, "x"_c, leak)) &&
-      detail::is_float_or_half;
+      helpers::is_float_or_half;
 
   static outcome rewrite(const auto& m, rewriter& rw) {
     const auto slope = to_scalar<float>(m["a"_c].value());
     if (!std::isfinite(slope) || slope <= 0 || (m["max"_c] && slope >= 1))
       return refuse("the slope is out of range");
-    return detail::replace_by_fused(
+    return helpers::replace_by_fused(
         rw, m.root(), rw.make<onnx_ops::leaky_relu>(m["x"_c], onnx_ops::leaky_relu::alpha = slope));
   }
 };

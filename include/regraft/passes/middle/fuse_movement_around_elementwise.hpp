@@ -9,10 +9,10 @@
 #include <optional>
 #include <vector>
 
-#include "regraft/dialects/onnx/detail/semantics/axes.hpp"
-#include "regraft/passes/detail/reshaping.hpp"
-#include "regraft/passes/middle/detail/elementwise.hpp"
-#include "regraft/passes/middle/detail/weights.hpp"
+#include "regraft/dialects/onnx/semantics/axes.hpp"
+#include "regraft/passes/helpers/elementwise.hpp"
+#include "regraft/passes/helpers/reshaping.hpp"
+#include "regraft/passes/helpers/weights.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 #include "regraft/passes/onnx_builders.hpp"
 
@@ -47,8 +47,9 @@ struct pass<passes::fuse_movement_around_elementwise> : simplification {
     }
     if (moved.shape() != outer.operand(0).shape() || !inner.operand(0).shape().has_rank())
       return refuse("the constants may broadcast the input");
-    if (std::ranges::any_of(chain, detail::needs_equal_shapes)) return refuse("an op does not broadcast yet");
-    if (permutes && rw.options().exact && std::ranges::any_of(chain, detail::may_round_by_layout))
+    if (std::ranges::any_of(chain, helpers::needs_equal_shapes))
+      return refuse("an op does not broadcast yet");
+    if (permutes && rw.is_exact() && std::ranges::any_of(chain, helpers::may_round_by_layout))
       return refuse("a runtime may round it differently");
 
     out_port value = inner.operand(0);
@@ -61,7 +62,7 @@ struct pass<passes::fuse_movement_around_elementwise> : simplification {
       }
       value = rw.make_like(*step, operands);
     }
-    if (!permutes) return detail::replace_with_reshaped(rw, outer, value);
+    if (!permutes) return helpers::replace_with_reshaped(rw, outer, value);
     outer.in(0).connect(rw.make_like(inner, value));
     return {};
   }
@@ -82,10 +83,9 @@ struct pass<passes::fuse_movement_around_elementwise> : simplification {
     const tensor& value = operand.value();
     if (value.size() == 1) return value.rank() == 0 ? operand : rw.constant(value.reshaped({}));
     const auto order =
-        movement.is<onnx_ops::transpose>() ? detail::onnx_semantics::permutation(movement) : std::nullopt;
-    if (!order || !detail::may_change(operand) || !is_computable(value.element())) return {};
-    return rw.constant(
-        transposed(detail::with_rank(value, order->size()), detail::inverse_permutation(*order)));
+        movement.is<onnx_ops::transpose>() ? onnx_semantics::permutation(movement) : std::nullopt;
+    if (!order || !helpers::may_change(operand) || !is_computable(value.element())) return {};
+    return rw.constant(transposed(helpers::with_rank(value, order->size()), inverse_permutation(*order)));
   }
 };
 

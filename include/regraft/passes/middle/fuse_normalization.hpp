@@ -10,8 +10,8 @@
 #include <span>
 
 #include "regraft/core/tensor_layout.hpp"
-#include "regraft/dialects/onnx/detail/semantics/axes.hpp"
-#include "regraft/passes/middle/detail/spelled_out.hpp"
+#include "regraft/dialects/onnx/semantics/axes.hpp"
+#include "regraft/passes/helpers/spelled_out.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -25,10 +25,10 @@ struct pass<passes::fuse_normalization> : rounding_simplification {
   static constexpr auto centred = "d"_c =
       op<onnx_ops::sub>("x"_c, "mean"_c = op<onnx_ops::reduce_mean>("x"_c, etc));
   static constexpr auto variance = "variance"_c =
-      detail::part<onnx_ops::reduce_mean>(detail::squared("d"_c), etc);
+      helpers::part<onnx_ops::reduce_mean>(helpers::squared("d"_c), etc);
   static constexpr auto deviation =
-      detail::part<onnx_ops::sqrt>(op<onnx_ops::add>(variance, "epsilon"_c = detail::single_number));
-  static constexpr auto pattern = op<onnx_ops::div>(centred || "d"_c, deviation) && detail::is_float_or_half;
+      helpers::part<onnx_ops::sqrt>(op<onnx_ops::add>(variance, "epsilon"_c = helpers::single_number));
+  static constexpr auto pattern = op<onnx_ops::div>(centred || "d"_c, deviation) && helpers::is_float_or_half;
 
   static outcome rewrite(const auto& m, rewriter& rw) {
     constexpr std::int64_t most_ones = 1 << 16;
@@ -46,15 +46,15 @@ struct pass<passes::fuse_normalization> : rounding_simplification {
     const auto axis = -static_cast<std::int64_t>(*count);
     using layer = onnx_ops::layer_normalization;
     using rms = onnx_ops::rms_normalization;
-    return detail::replace_by_fused(
+    return helpers::replace_by_fused(
         rw, m.root(),
         m["mean"_c] ? rw.make<layer>(m["x"_c], ones, layer::axis = axis, layer::epsilon = epsilon)
                     : rw.make<rms>(m["d"_c], ones, rms::axis = axis, rms::epsilon = epsilon));
   }
 
   static std::optional<std::size_t> trailing_axes(node mean) {
-    const auto axes = detail::onnx_semantics::reduced_axes(mean);
-    if (!axes || axes->empty() || !detail::onnx_semantics::keeps_reduced_axes(mean)) return std::nullopt;
+    const auto axes = onnx_semantics::reduced_axes(mean);
+    if (!axes || axes->empty() || !onnx_semantics::keeps_reduced_axes(mean)) return std::nullopt;
     return axes->front() + axes->size() == mean.operand(0).shape().rank() ? std::optional(axes->size())
                                                                           : std::nullopt;
   }

@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "regraft/dialects/onnx/detail/semantics/window.hpp"
+#include "regraft/dialects/onnx/semantics/window.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -29,8 +29,8 @@ struct pass<passes::fuse_pad> : rounding_simplification {
   static outcome rewrite(const auto& m, rewriter& /*rw*/) { return fuse(m.root(), m["padded"_c].producer()); }
 
   static outcome fuse(node root, node pad) {
-    const auto amounts = detail::onnx_semantics::constant_pads(pad);
-    const auto window = detail::onnx_semantics::window_axes(root);
+    const auto amounts = onnx_semantics::constant_pads(pad);
+    const auto window = onnx_semantics::window_axes(root);
     if (!amounts || !window || amounts->size() != 2 * (window->size() + 2))
       return refuse("the pads are not constant");
     const std::size_t rank = window->size() + 2;
@@ -42,7 +42,7 @@ struct pass<passes::fuse_pad> : rounding_simplification {
     ints pads(2 * window->size());
     for (std::size_t index = 0; index < pads.size(); ++index) {
       const bool after = index >= window->size();
-      const detail::onnx_semantics::window_axis& axis = (*window)[index % window->size()];
+      const onnx_semantics::window_axis& axis = (*window)[index % window->size()];
       const auto total =
           ((after ? axis.pads.after : axis.pads.before) + (*amounts)[index + (after ? 4 : 2)]).constant();
       if (!total) return refuse("the op's own pads depend on the input");
@@ -58,7 +58,7 @@ struct pass<passes::fuse_pad> : rounding_simplification {
   }
 
   static outcome pads_alike(node root, node pad) {
-    const tensor fill = detail::onnx_semantics::pad_fill(pad);
+    const tensor fill = onnx_semantics::pad_fill(pad);
     const double wanted = root.is<onnx_ops::max_pool>() ? -std::numeric_limits<double>::infinity() : 0;
     if (!fill || !is_computable(fill.element()) || to_scalar<double>(fill) != wanted)
       return refuse("the op pads with another value");

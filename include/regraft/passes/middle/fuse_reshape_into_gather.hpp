@@ -8,7 +8,7 @@
 #include <span>
 
 #include "regraft/dialects/onnx/ops.hpp"
-#include "regraft/passes/middle/detail/weights.hpp"
+#include "regraft/passes/helpers/weights.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -35,7 +35,7 @@ struct pass<passes::fuse_reshape_into_gather> : simplification {
     const auto axis = normalize_axis(gather[onnx_ops::gather::axis], from.size());
     if (!axis || to.size() + 1 < from.size()) return refuse("the reshape merges other axes");
     const auto extents = to_ints(to.subspan(*axis, to.size() + 1 - from.size()));
-    if (!extents || checked_product(*extents) != indices.value().size() || !detail::may_change(indices))
+    if (!extents || checked_product(*extents) != indices.value().size() || !helpers::may_change(indices))
       return refuse("the indices cannot take the shape");
     const out_port fused = rw.make_like(gather, gather.operand(0), indices.value().reshaped(*extents));
     return fused.shape() == root.out().shape() ? rw.replace(root, fused)

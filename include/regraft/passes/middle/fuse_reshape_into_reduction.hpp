@@ -3,7 +3,7 @@
 // It serves every Reduce op, ArgMax and ArgMin, and any reshape that only restores or drops the reduced axes.
 #pragma once
 
-#include "regraft/dialects/onnx/detail/semantics/axes.hpp"
+#include "regraft/dialects/onnx/semantics/axes.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -24,7 +24,7 @@ struct pass<passes::fuse_reshape_into_reduction> : simplification {
 
   static outcome fuse(node root, rewriter& rw) {
     const node reduce = root.operand(0).producer();
-    const bool keeps = detail::onnx_semantics::keeps_reduced_axes(reduce);
+    const bool keeps = onnx_semantics::keeps_reduced_axes(reduce);
     const out_port flipped =
         rw.make_like(reduce, reduce.operands(), onnx_ops::reduce_sum::keepdims = keeps ? 0 : 1);
     if (flipped.shape() != root.out().shape() || flipped.shape() == reduce.out().shape())

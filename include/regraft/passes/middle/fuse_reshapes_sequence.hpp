@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
-#include "regraft/dialects/onnx/detail/semantics/reshape.hpp"
-#include "regraft/passes/detail/reshaping.hpp"
+#include "regraft/dialects/onnx/semantics/reshape.hpp"
+#include "regraft/passes/helpers/reshaping.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -22,7 +22,7 @@ struct pass<passes::fuse_reshapes_sequence> : simplification {
 
   static outcome rewrite(const auto& m, rewriter& rw) {
     if (!keeps_its_meaning(m.root(), m["x"_c].shape()))
-      return detail::replace_with_reshaped(rw, m.root(), m["x"_c]);
+      return helpers::replace_with_reshaped(rw, m.root(), m["x"_c]);
     m.root().in(0).connect(m["x"_c]);
     return {};
   }
@@ -34,7 +34,7 @@ struct pass<passes::fuse_reshapes_sequence> : simplification {
     // A literal 0 is respelled even where it would copy the same size, since a plainer op may then do.
     const auto is_size = [](const dim& size) { return size.is_known() && size != 0; };
     return target && std::ranges::all_of(*target, is_size) &&
-           detail::onnx_semantics::reshapes_alike(outer.operand(0).shape(), source, *target);
+           onnx_semantics::reshapes_alike(outer.operand(0).shape(), source, *target);
   }
 };
 

@@ -5,7 +5,7 @@
 // cannot fuse.
 #pragma once
 
-#include "regraft/passes/middle/detail/affine.hpp"
+#include "regraft/passes/helpers/affine.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -27,18 +27,19 @@ struct pass<passes::fuse_scale_into_readers> : rounding_simplification {
   }
 
   static outcome fuse(node root, const out_port& x, const tensor& given, rewriter& rw) {
-    const tensor factor = detail::with_rank(given, 1);
-    if (!factor || !detail::fits_inside(given, x.shape()))
+    const tensor factor = helpers::with_rank(given, 1);
+    if (!factor || !helpers::fits_inside(given, x.shape()))
       return refuse("the constant varies along another axis");
     for (const in_port& use : root.out().destinations()) {
       const node reader = use.consumer();
       const bool multiplies = reader.is<onnx_ops::matmul, onnx_ops::gemm>() && use.index() == 0 &&
                               reader[onnx_ops::gemm::trans_a] == 0;
-      if (!multiplies || !detail::may_change(reader.operand(1)) || reader.operand(1).value().rank() < 2)
+      if (!multiplies || !helpers::may_change(reader.operand(1)) || reader.operand(1).value().rank() < 2)
         return refuse("a reader has no weights");
       const tensor rows =
-          detail::along_axis(detail::as_doubles(factor), reader[onnx_ops::gemm::trans_b] != 0 ? 1 : 0, 2);
-      const tensor weights = detail::combined(reader.operand(1).value(), detail::combination::product, rows);
+          helpers::along_axis(helpers::as_doubles(factor), reader[onnx_ops::gemm::trans_b] != 0 ? 1 : 0, 2);
+      const tensor weights =
+          helpers::combined(reader.operand(1).value(), helpers::combination::product, rows);
       if (!weights) return refuse("the new weights do not fit their type");
       reader.in(1).connect(rw.constant(weights));
     }

@@ -3,8 +3,8 @@
 // c may vary only where the bias does, and nothing else may read the sum's input.
 #pragma once
 
-#include "regraft/passes/middle/detail/affine.hpp"
-#include "regraft/passes/middle/detail/rounding.hpp"
+#include "regraft/passes/helpers/affine.hpp"
+#include "regraft/passes/helpers/rounding.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -20,18 +20,18 @@ struct pass<passes::fuse_shift_into_bias> : rounding_simplification {
          onnx_ops::instance_normalization, onnx_ops::layer_normalization>;
   static constexpr auto pattern =
       op<onnx_ops::add, onnx_ops::sub>("x"_c = biased && used_once, "c"_c = constant && is_float) &&
-      detail::tolerates_rounding;
+      helpers::tolerates_rounding;
 
   static outcome rewrite(const auto& m, rewriter& rw) {
     return fuse(m.root(), m["x"_c], m["c"_c].value(), rw);
   }
 
   static outcome fuse(node root, const out_port& x, const tensor& given, rewriter& rw) {
-    if (!is_computable(given.element()) || !detail::fits_inside(given, x.shape()))
+    if (!is_computable(given.element()) || !helpers::fits_inside(given, x.shape()))
       return refuse("the constant may enlarge the shape");
     const bool subtracts = root.is<onnx_ops::sub>();
-    const out_port fused = detail::shifted_value(
-        rw, x, detail::mapped(given, [&](double value) { return subtracts ? -value : value; }));
+    const out_port fused = helpers::shifted_value(
+        rw, x, helpers::mapped(given, [&](double value) { return subtracts ? -value : value; }));
     return fused ? rw.replace(root, fused) : refuse("the bias cannot take the constant");
   }
 };

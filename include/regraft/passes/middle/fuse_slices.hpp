@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "regraft/dialects/onnx/detail/semantics/slice.hpp"
+#include "regraft/dialects/onnx/semantics/slice.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 #include "regraft/passes/onnx_builders.hpp"
 
@@ -24,8 +24,8 @@ struct pass<passes::fuse_slices> : simplification {
       op<onnx_ops::slice>("inner"_c = op<onnx_ops::slice>("x"_c && has_known_rank, etc) && used_once, etc);
 
   static outcome rewrite(const auto& m, rewriter& rw) {
-    const auto first = detail::onnx_semantics::unit_step_cuts(m["inner"_c].producer());
-    const auto second = detail::onnx_semantics::unit_step_cuts(m.root());
+    const auto first = onnx_semantics::unit_step_cuts(m["inner"_c].producer());
+    const auto second = onnx_semantics::unit_step_cuts(m.root());
     if (!first || !second) return refuse("the bounds are not constant, or a step is not 1");
     ints starts;
     ints ends;
@@ -41,13 +41,12 @@ struct pass<passes::fuse_slices> : simplification {
     return rw.replace(m.root(), axes.empty() ? m["x"_c] : make_slice(rw, m["x"_c], starts, ends, axes));
   }
 
-  static std::optional<detail::onnx_semantics::cut> compose(const detail::onnx_semantics::cut& first,
-                                                            const detail::onnx_semantics::cut& second) {
+  static std::optional<onnx_semantics::cut> compose(const onnx_semantics::cut& first,
+                                                    const onnx_semantics::cut& second) {
     if (first.is_whole() || second.is_whole()) return first.is_whole() ? second : first;
     if (std::min({first.start, first.end, second.start, second.end}) < 0) return std::nullopt;
-    return detail::onnx_semantics::cut{
-        checked_add(first.start, second.start).value_or(open_end),
-        std::min(first.end, checked_add(first.start, second.end).value_or(open_end))};
+    return onnx_semantics::cut{checked_add(first.start, second.start).value_or(open_end),
+                               std::min(first.end, checked_add(first.start, second.end).value_or(open_end))};
   }
 };
 

@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "regraft/dialects/onnx/detail/semantics/axes.hpp"
-#include "regraft/passes/middle/detail/spelled_out.hpp"
+#include "regraft/dialects/onnx/semantics/axes.hpp"
+#include "regraft/passes/helpers/spelled_out.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -20,8 +20,8 @@ struct fuse_softmax;
 template <>
 struct pass<passes::fuse_softmax> : rounding_simplification {
   static constexpr auto shifted = op<onnx_ops::sub>("x"_c, "max"_c = op<onnx_ops::reduce_max>("x"_c, etc));
-  static constexpr auto pattern = op<onnx_ops::div>("e"_c = op<onnx_ops::exp>(shifted),
-                                                    "sum"_c = detail::part<onnx_ops::reduce_sum>("e"_c, etc));
+  static constexpr auto pattern = op<onnx_ops::div>(
+      "e"_c = op<onnx_ops::exp>(shifted), "sum"_c = helpers::part<onnx_ops::reduce_sum>("e"_c, etc));
 
   static outcome rewrite(const auto& m, rewriter& rw) {
     const auto axis = only_axis(m["sum"_c].producer());
@@ -33,8 +33,8 @@ struct pass<passes::fuse_softmax> : rounding_simplification {
   }
 
   static std::optional<std::size_t> only_axis(node reduction) {
-    const auto axes = detail::onnx_semantics::reduced_axes(reduction);
-    return axes && axes->size() == 1 && detail::onnx_semantics::keeps_reduced_axes(reduction)
+    const auto axes = onnx_semantics::reduced_axes(reduction);
+    return axes && axes->size() == 1 && onnx_semantics::keeps_reduced_axes(reduction)
                ? std::optional(axes->front())
                : std::nullopt;
   }

@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "regraft/dialects/onnx/detail/semantics/axes.hpp"
+#include "regraft/dialects/onnx/semantics/axes.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -27,7 +27,7 @@ struct pass<passes::fuse_transpose_into_gemm> : rounding_simplification {
   static outcome fuse(node root, std::size_t side, rewriter& rw) {
     using onnx_ops::gemm;
     const node transpose = root.operand(side).producer();
-    if (detail::onnx_semantics::permutation(transpose) != detail::onnx_semantics::axis_list{1, 0})
+    if (onnx_semantics::permutation(transpose) != onnx_semantics::axis_list{1, 0})
       return refuse("the Transpose does nothing");
     if (!root.operand(2) && root.opset() < 11) return refuse("a Gemm needs an addend before opset 11");
     std::vector<out_port> operands = root.operands();

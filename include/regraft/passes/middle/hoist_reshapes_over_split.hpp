@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "regraft/passes/detail/reshaping.hpp"
+#include "regraft/passes/helpers/reshaping.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -47,7 +47,7 @@ struct pass<passes::hoist_reshapes_over_split> : simplification {
       reshapes.push_back(reader);
     }
     joined[*axis] = total;
-    const out_port whole = detail::make_reshaped(rw, x, joined);
+    const out_port whole = helpers::make_reshaped(rw, x, joined);
     if (!whole) return refuse("no constant target gives the shape");
     const node remade = make_split(rw, whole, static_cast<std::int64_t>(*axis), lengths);
     for (std::size_t index = 0; index < reshapes.size(); ++index) {

@@ -1,10 +1,11 @@
 // A call of one of the model's own functions  ->  the function's body, with the call's attributes
 //
-// Off by default. The function must use each domain at the caller's version, since no op is converted.
+// Off by default. Each op of the function must be the same at the caller's opset, since none is converted.
 // `erase_uncalled_functions` removes the definitions afterwards.
 #pragma once
 
 #include "regraft/core/copy.hpp"
+#include "regraft/core/signature.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -23,11 +24,16 @@ struct pass<passes::inline_functions> : simplification {
 
   static outcome expand(node call, rewriter& rw) {
     const body function = call.callee();
-    if (!call.scope().record().root->name.empty()) return refuse("the call lies in a function");
+    if (!call.scope().root().is_main()) return refuse("the call lies in a function");
     for (const auto& [domain, version] : function.opsets()) {
       if (rw.scope().opset(domain) == 0) rw.scope().set_opset(domain, version);
-      if (rw.scope().opset(domain) != version) return refuse("the function has another opset");
     }
+    bool fits = true;
+    for_each_node(function, [&](node member) {
+      const int opset = rw.scope().opset(member.op().domain);
+      fits = fits && (member.callee() || means_the_same_at(member, opset));
+    });
+    if (!fits) return refuse("an op of the function differs at the model's opset");
     outcome done = rw.replace(call, copier(call, function).splice(function, rw.scope(), call.operands()));
     if (done) call.erase();  // Nothing else would remove a call that was unread from the start.
     return done;

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "regraft/dialects/onnx/ops.hpp"
-#include "regraft/passes/middle/detail/elementwise.hpp"
+#include "regraft/passes/helpers/elementwise.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -66,7 +66,7 @@ struct pass<passes::keep_sizes_in_lists> : simplification {
   /// The bounds of a Clip and the slope of a PRelu may not outrank the data.
   static bool is_step(node member) {
     return member.has(trait::elementwise) && !member.is<onnx_ops::clip, onnx_ops::prelu>() &&
-           !detail::needs_equal_shapes(member) && gives_rank(member, 0);
+           !helpers::needs_equal_shapes(member) && gives_rank(member, 0);
   }
 
   static bool is_end(node member) {

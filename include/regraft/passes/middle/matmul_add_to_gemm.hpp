@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "regraft/dialects/onnx/ops.hpp"
-#include "regraft/passes/middle/detail/weights.hpp"
+#include "regraft/passes/helpers/weights.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -15,7 +15,7 @@ struct matmul_add_to_gemm;
 
 template <>
 struct pass<passes::matmul_add_to_gemm> : rounding_simplification {
-  static constexpr auto matrix = has_rank(2) && !where("a dequantized value", detail::is_dequantized);
+  static constexpr auto matrix = has_rank(2) && !where("a dequantized value", helpers::is_dequantized);
   static constexpr auto pattern = op<onnx_ops::add>(
       "product"_c =
           op<onnx_ops::matmul, onnx_ops::gemm>("a"_c && matrix, "b"_c && matrix) && used_once && is_float,

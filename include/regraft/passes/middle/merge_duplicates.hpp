@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "regraft/core/equality.hpp"
-#include "regraft/passes/middle/detail/earlier_values.hpp"
+#include "regraft/passes/helpers/earlier_values.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -20,7 +20,7 @@ struct merge_duplicates;
 
 template <>
 struct pass<passes::merge_duplicates> : simplification {
-  using table = detail::earlier_values<node>;
+  using table = helpers::earlier_values<node>;
 
   static void run(body scope, rewriter& rw) {
     if (scope.parent()) return;  // The walk from its root has been here.

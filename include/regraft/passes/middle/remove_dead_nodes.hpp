@@ -2,7 +2,6 @@
 #pragma once
 
 #include "regraft/passes/middle/simplification.hpp"
-#include "regraft/rewrite/detail/clean_up.hpp"
 
 namespace regraft {
 
@@ -12,7 +11,7 @@ struct remove_dead_nodes;
 
 template <>
 struct pass<passes::remove_dead_nodes> : simplification {
-  static constexpr auto pattern = where("a dead node", [](node subject) { return detail::is_dead(subject); });
+  static constexpr auto pattern = where("a dead node", [](node subject) { return is_dead(subject); });
 
   static outcome rewrite(const auto& m, rewriter& /*rw*/) {
     m.root().erase();

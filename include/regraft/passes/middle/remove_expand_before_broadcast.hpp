@@ -5,7 +5,7 @@
 #pragma once
 
 #include "regraft/dialects/onnx/ops.hpp"
-#include "regraft/passes/middle/detail/elementwise.hpp"
+#include "regraft/passes/helpers/elementwise.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -22,7 +22,7 @@ struct pass<passes::remove_expand_before_broadcast> : simplification {
   static outcome rewrite(const auto& m, rewriter& rw) { return narrow(m.root(), rw); }
 
   static outcome narrow(node root, rewriter& rw) {
-    if (detail::needs_equal_shapes(root)) return refuse("it does not broadcast yet");
+    if (helpers::needs_equal_shapes(root)) return refuse("it does not broadcast yet");
     for (std::size_t index = 0; index < root.input_count() && root.input_count() > 1; ++index) {
       const node spread = root.operand(index).producer();
       const bool fills = spread.is<onnx_ops::constant_of_shape>();
@@ -32,7 +32,7 @@ struct pass<passes::remove_expand_before_broadcast> : simplification {
         if (operand != spread.out()) reached = broadcast(reached, operand.shape());
       }
       if (reached != root.out().shape()) continue;
-      if (rw.options().exact && detail::may_round_by_layout(root))
+      if (rw.is_exact() && helpers::may_round_by_layout(root))
         return refuse("a runtime may round it differently");
       const tensor fill = fills ? spread[onnx_ops::constant_of_shape::value] : tensor();
       root.in(index).connect(fills ? rw.constant(fill ? fill.reshaped({}) : make_scalar(0.0F))

@@ -4,7 +4,7 @@
 // model accepts only one of them. Only such Ifs are tried, since each trial infers the whole graph.
 #pragma once
 
-#include "regraft/core/detail/what_if.hpp"
+#include "regraft/core/what_if.hpp"
 #include "regraft/dialects/onnx/ops.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
@@ -23,7 +23,7 @@ struct pass<passes::remove_failing_branches> : simplification {
 
   static outcome rewrite(const auto& m, rewriter& rw) {
     for (const bool condition : {false, true}) {
-      if (!detail::would_always_fail(m.root().in(0), make_scalar(condition))) continue;
+      if (!would_always_fail(m.root().in(0), make_scalar(condition))) continue;
       m.root().in(0).connect(rw.constant(make_scalar(!condition)));
       return {};
     }

@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <numeric>
 
-#include "regraft/dialects/onnx/detail/semantics/pad.hpp"
-#include "regraft/dialects/onnx/detail/semantics/slice.hpp"
+#include "regraft/dialects/onnx/semantics/pad.hpp"
+#include "regraft/dialects/onnx/semantics/slice.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -32,12 +32,12 @@ struct pass<passes::remove_noop_movement> : simplification {
     if (root.has(trait::split_like)) return root.output_count() == 1;
     if (root.has(trait::concat_like) || root.has(trait::elementwise)) return root.input_count() == 1;
     if (root.is<onnx_ops::pad>()) {
-      const auto pads = detail::onnx_semantics::constant_pads(root);
+      const auto pads = onnx_semantics::constant_pads(root);
       return pads && std::ranges::all_of(*pads, [](std::int64_t amount) { return amount == 0; });
     }
     if (root.out().shape() != root.operand(0).shape()) return false;
     if (root.is<onnx_ops::slice>()) {
-      const auto bounds = detail::onnx_semantics::listed_bounds(root);
+      const auto bounds = onnx_semantics::listed_bounds(root);
       return bounds &&
              std::ranges::all_of(*bounds, [](const auto& entry) { return provably_positive(entry.step); });
     }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "regraft/dialects/onnx/ops.hpp"
-#include "regraft/passes/middle/detail/rounding.hpp"
+#include "regraft/passes/helpers/rounding.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -28,7 +28,7 @@ struct pass<passes::remove_unit_operands> : simplification {
     const bool keeps_shape = (neutral && neutral.shape().has_rank(0)) || m.root().out().shape() == x.shape();
     if (!keeps_shape) return refuse("the other operand may enlarge the shape");
     if (m["zero"_c] && is_floating(x.element()) &&
-        (rw.options().exact || detail::soon_reaches(m.root().out(), detail::shows_sign_of_zero)))
+        (rw.is_exact() || helpers::soon_reaches(m.root().out(), helpers::shows_sign_of_zero)))
       return refuse("it may change the sign of a zero");
     return rw.replace(m.root(), x);
   }

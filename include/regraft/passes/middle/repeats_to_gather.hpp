@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "regraft/passes/middle/detail/gathering.hpp"
+#include "regraft/passes/helpers/gathering.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 #include "regraft/passes/onnx_builders.hpp"
 
@@ -39,9 +39,9 @@ struct pass<passes::repeats_to_gather> : simplification {
       };
       if (expand.operand(0).shape() != with({size, 1}) || expand.out().shape() != with({size, times}) ||
           root.out().shape() != with({total}) || !provably_positive(total) ||
-          !detail::is_short_and_fixed(total) || !times.is_constant())
+          !helpers::is_short_and_fixed(total) || !times.is_constant())
         continue;
-      if (outcome suits = detail::may_gather(x, axis); !suits) return suits;
+      if (outcome suits = helpers::may_gather(x, axis); !suits) return suits;
       ints indices;
       for (std::int64_t index = 0; index < total.value(); ++index) indices.push_back(index / times.value());
       return rw.replace(root, rw.make<onnx_ops::gather>(

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "regraft/passes/middle/detail/earlier_values.hpp"
+#include "regraft/passes/helpers/earlier_values.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -16,7 +16,7 @@ struct share_sizes;
 
 template <>
 struct pass<passes::share_sizes> : simplification {
-  using table = detail::earlier_values<out_port>;
+  using table = helpers::earlier_values<out_port>;
 
   static void run(body scope, rewriter& rw) {
     if (scope.parent()) return;  // The walk from its root has been here.
@@ -28,7 +28,7 @@ struct pass<passes::share_sizes> : simplification {
       const shape elements = known.elements().value_or(dims(1));
       if (!std::ranges::all_of(elements, &dim::is_known)) return;
       const out_port twin =
-          earlier.find_or_record(detail::hash_of(elements), member.out(),
+          earlier.find_or_record(hash_of(elements), member.out(),
                                  [&](const out_port& other) { return identical(other.known(), known); });
       if (twin) rw.attempt(member, [&] { return rw.replace(member, twin); });
     });

@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "regraft/core/tensor_layout.hpp"
-#include "regraft/dialects/onnx/detail/semantics/axes.hpp"
-#include "regraft/passes/detail/reshaping.hpp"
-#include "regraft/passes/middle/detail/gathering.hpp"
+#include "regraft/dialects/onnx/semantics/axes.hpp"
+#include "regraft/passes/helpers/gathering.hpp"
+#include "regraft/passes/helpers/reshaping.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -37,16 +37,16 @@ struct pass<passes::shuffles_to_gather> : simplification {
 
   static outcome shuffle(node root, node transpose, const out_port& x, rewriter& rw) {
     const shape fine = transpose.operand(0).shape();
-    const auto order = detail::onnx_semantics::permutation(transpose);
-    const auto groups = detail::merged_axes(fine, x.shape());
+    const auto order = onnx_semantics::permutation(transpose);
+    const auto groups = helpers::merged_axes(fine, x.shape());
     if (!order || !groups || root.out().shape() != x.shape())
       return refuse("the reshapes do not split and restore axes");
     for (std::size_t axis = 0; axis < groups->size(); ++axis) {
       const std::vector<std::size_t>& group = (*groups)[axis];
-      if (group.size() < 2 || !detail::is_short_and_fixed(x.shape()[axis])) continue;
-      detail::onnx_semantics::axis_list settled = *order;
+      if (group.size() < 2 || !helpers::is_short_and_fixed(x.shape()[axis])) continue;
+      onnx_semantics::axis_list settled = *order;
       const auto inside = std::span(settled).subspan(group.front(), group.size());
-      ints local = detail::as_ints({inside.begin(), inside.end()});
+      ints local = as_ints({inside.begin(), inside.end()});
       std::ranges::sort(inside);
       const auto extents = to_ints(std::span(fine.sizes()).subspan(group.front(), group.size()));
       if (!extents || !std::ranges::is_sorted(settled)) continue;
@@ -64,7 +64,7 @@ struct pass<passes::shuffles_to_gather> : simplification {
     const out_port x = split.operand(0);
     const auto axis = axis_from_front(split, x.shape().sizes().size());
     if (!axis || axis != axis_from_front(concat, x.shape().rank()) ||
-        !detail::is_short_and_fixed(x.shape()[*axis]))
+        !helpers::is_short_and_fixed(x.shape()[*axis]))
       return refuse("the axes differ, or are long");
     dims ends{0};
     for (const out_port& part : split.outputs()) ends.push_back(ends.back() + part.shape()[*axis]);
@@ -85,7 +85,7 @@ struct pass<passes::shuffles_to_gather> : simplification {
   }
 
   static outcome gather(node root, const out_port& x, std::size_t axis, const ints& indices, rewriter& rw) {
-    if (outcome suits = detail::may_gather(x, axis); !suits) return suits;
+    if (outcome suits = helpers::may_gather(x, axis); !suits) return suits;
     return rw.replace(root, rw.make<onnx_ops::gather>(
                                 x, indices, onnx_ops::gather::axis = static_cast<std::int64_t>(axis)));
   }

@@ -11,6 +11,7 @@ namespace regraft {
 /// with options names the group instead, since g++ warns of designated initializers that skip a base.
 struct simplification {
   static constexpr std::string_view group = "simplification";
+  static constexpr bool reruns = true;
 };
 
 /// One that gives the same results in exact arithmetic, but may round them differently.

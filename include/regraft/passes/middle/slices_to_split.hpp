@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "regraft/dialects/onnx/detail/semantics/slice.hpp"
+#include "regraft/dialects/onnx/semantics/slice.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 #include "regraft/passes/onnx_builders.hpp"
 
@@ -26,7 +26,7 @@ struct pass<passes::slices_to_split> : simplification {
   using run_after = list<passes::fuse_slices, passes::fuse_scale_into_weights>;
   static constexpr auto pattern = op<onnx_ops::slice>("x"_c && has_known_rank, etc);
 
-  struct piece : detail::onnx_semantics::axis_cut {
+  struct piece : onnx_semantics::axis_cut {
     node slice;
   };
 
@@ -60,7 +60,7 @@ struct pass<passes::slices_to_split> : simplification {
   }
 
   static std::optional<piece> piece_of(node slice) {
-    const auto cut = slice.is<onnx_ops::slice>() ? detail::onnx_semantics::only_cut(slice) : std::nullopt;
+    const auto cut = slice.is<onnx_ops::slice>() ? onnx_semantics::only_cut(slice) : std::nullopt;
     return cut ? std::optional(piece{*cut, slice}) : std::nullopt;
   }
 };

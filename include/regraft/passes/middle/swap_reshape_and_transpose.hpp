@@ -8,8 +8,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "regraft/dialects/onnx/detail/semantics/axes.hpp"
-#include "regraft/passes/detail/reshaping.hpp"
+#include "regraft/dialects/onnx/semantics/axes.hpp"
+#include "regraft/passes/helpers/reshaping.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -46,18 +46,19 @@ struct pass<passes::swap_reshape_and_transpose> : simplification {
     if (!joins_reshapes && !sole_reader(reshape.out(), rw).is<onnx_ops::transpose>())
       return refuse("nothing would fuse");
     const shape fine = reshape.out().shape();
-    const auto order = detail::onnx_semantics::permutation(transpose);
-    const auto groups = detail::merged_axes(fine, transpose.out().shape());
+    const auto order = onnx_semantics::permutation(transpose);
+    const auto groups = helpers::merged_axes(fine, transpose.out().shape());
     if (!order || !groups || fine.rank() == 0) return refuse("the reshape does more than split axes");
     dims sizes;
     ints finer_order(fine.rank());
-    for (const std::int64_t place : detail::inverse_permutation(*order)) {
+    for (const std::int64_t place : inverse_permutation(*order)) {
       for (const std::size_t axis : groups->at(static_cast<std::size_t>(place))) {
         finer_order[axis] = static_cast<std::int64_t>(sizes.size());
         sizes.push_back(fine[axis]);
       }
     }
-    const out_port split = detail::make_reshaped(rw, (joins_reshapes ? before : transpose).operand(0), sizes);
+    const out_port split =
+        helpers::make_reshaped(rw, (joins_reshapes ? before : transpose).operand(0), sizes);
     if (!split) return refuse("no constant target gives the shape");
     return rw.replace(reshape, rw.make<onnx_ops::transpose>(split, onnx_ops::transpose::perm = finer_order));
   }
@@ -68,15 +69,14 @@ struct pass<passes::swap_reshape_and_transpose> : simplification {
     const bool joins_reshapes = after && after.has(trait::reshape_like);
     if (!joins_reshapes && !sole_producer(x, rw).is<onnx_ops::transpose>())
       return refuse("nothing would fuse");
-    const auto order = detail::onnx_semantics::permutation(transpose);
-    const auto groups = detail::merged_axes(x.shape(), reshape.out().shape());
+    const auto order = onnx_semantics::permutation(transpose);
+    const auto groups = helpers::merged_axes(x.shape(), reshape.out().shape());
     if (!order || !groups || x.shape().rank() == 0) return refuse("the reshape does more than merge axes");
     std::vector<std::size_t> finer_order;
     for (const std::size_t axis : *order)
       std::ranges::copy(groups->at(axis), std::back_inserter(finer_order));
-    const out_port moved =
-        rw.make<onnx_ops::transpose>(x, onnx_ops::transpose::perm = detail::as_ints(finer_order));
-    return detail::replace_with_reshaped(rw, joins_reshapes ? after : transpose, moved);
+    const out_port moved = rw.make<onnx_ops::transpose>(x, onnx_ops::transpose::perm = as_ints(finer_order));
+    return helpers::replace_with_reshaped(rw, joins_reshapes ? after : transpose, moved);
   }
 };
 

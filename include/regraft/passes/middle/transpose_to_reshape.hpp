@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "regraft/dialects/onnx/detail/semantics/axes.hpp"
-#include "regraft/passes/detail/reshaping.hpp"
+#include "regraft/dialects/onnx/semantics/axes.hpp"
+#include "regraft/passes/helpers/reshaping.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -19,13 +19,13 @@ struct pass<passes::transpose_to_reshape> : simplification {
 
   static outcome rewrite(const auto& m, rewriter& rw) {
     const out_port x = m["x"_c];
-    auto order = detail::onnx_semantics::permutation(m.root());
+    auto order = onnx_semantics::permutation(m.root());
     if (!order) return refuse("the rank is unknown");
     if (std::ranges::is_sorted(*order)) return rw.replace(m.root(), x);
     if (const int bits = bit_width(x.element()); bits > 0 && bits < 8)
       return refuse("ONNX Runtime reshapes no type of less than a byte");
     std::erase_if(*order, [&](std::size_t axis) { return x.shape()[axis] == 1; });
-    return std::ranges::is_sorted(*order) ? detail::replace_with_reshaped(rw, m.root(), x)
+    return std::ranges::is_sorted(*order) ? helpers::replace_with_reshaped(rw, m.root(), x)
                                           : refuse("it reorders elements");
   }
 };

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "regraft/passes/detail/reshaping.hpp"
-#include "regraft/passes/middle/detail/affine.hpp"
+#include "regraft/passes/helpers/affine.hpp"
+#include "regraft/passes/helpers/reshaping.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 
 namespace regraft {
@@ -38,12 +38,12 @@ struct pass<passes::unflatten_matmul> : rounding_simplification {
       return refuse("the first reshape changes the rows");
     if (bias && bias.shape().has_rank(2) && bias.shape()[0] != 1)
       return refuse("the addend differs between rows");
-    if (bias && detail::has_narrow_range(x.element()))
+    if (bias && helpers::has_narrow_range(x.element()))
       return refuse("the product may overflow before the addend is added");
-    if (std::ranges::any_of(product_node.operands(), detail::is_dequantized))
+    if (std::ranges::any_of(product_node.operands(), helpers::is_dequantized))
       return refuse("the product is quantized");
     if (product_node[gemm::trans_b] != 0) {
-      if (!detail::may_change(w)) return refuse("the weights cannot be transposed");
+      if (!helpers::may_change(w)) return refuse("the weights cannot be transposed");
       w = rw.constant(transposed(w.value(), {1, 0}));
     }
     out_port result = rw.make<onnx_ops::matmul>(x, w);
@@ -51,7 +51,7 @@ struct pass<passes::unflatten_matmul> : rounding_simplification {
     // A last reshape that does more stays, which pays only if the first one goes and no Add comes.
     const bool pays =
         result.shape() == root.out().shape() || (!bias && product_node.operand(0).use_count() == 1);
-    return pays ? detail::replace_with_reshaped(rw, root, result)
+    return pays ? helpers::replace_with_reshaped(rw, root, result)
                 : refuse("the last reshape does more than restore the axes");
   }
 };

@@ -8,8 +8,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "regraft/dialects/onnx/detail/semantics/slice.hpp"
-#include "regraft/passes/middle/detail/gathering.hpp"
+#include "regraft/dialects/onnx/semantics/slice.hpp"
+#include "regraft/passes/helpers/gathering.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 #include "regraft/passes/onnx_builders.hpp"
 
@@ -30,10 +30,10 @@ struct pass<passes::unit_slices_to_gather> : simplification {
 
   static outcome convert(node root, rewriter& rw) {
     const out_port x = root.operand(0);
-    const auto cut = root.is<onnx_ops::slice>() ? detail::onnx_semantics::only_cut(root) : std::nullopt;
+    const auto cut = root.is<onnx_ops::slice>() ? onnx_semantics::only_cut(root) : std::nullopt;
     const auto axis = cut ? cut->axis : axis_from_front(root, x.shape().rank());
     if (!axis) return refuse("it does not cut one axis of fixed size");
-    if (outcome suits = detail::may_gather(x, *axis); !suits) return suits;
+    if (outcome suits = helpers::may_gather(x, *axis); !suits) return suits;
     dims squeezed = x.shape().sizes();
     squeezed.erase(squeezed.begin() + static_cast<std::ptrdiff_t>(*axis));
     for (const out_port& part : root.outputs()) {

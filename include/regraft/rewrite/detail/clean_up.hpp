@@ -4,16 +4,9 @@
 
 #include <vector>
 
-#include "regraft/core/handles.hpp"
+#include "regraft/core/transaction.hpp"
 
 namespace regraft::detail {
-
-/// Whether the node can go without a trace. An op that the dialect does not describe might have effects.
-inline bool is_dead(node subject) {
-  const bool understood =
-      !subject.record().kind->description.id.name.empty() || subject.is<builtin_ops::constant>();
-  return understood && !subject.is_used() && !has_effects(subject);
-}
 
 /// Erases the dead nodes of `scope` and of the bodies inside it. Parameters stay.
 inline void erase_dead_nodes(body scope) {

@@ -8,6 +8,7 @@
 #include <span>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "regraft/rewrite/pass.hpp"
 
@@ -43,10 +44,14 @@ struct missing_pass {
   static void run(body /*scope*/, rewriter& /*rw*/) {}
 };
 
+/// Whether an entry of a pipeline is a target, which `run_options::target` can then name.
+template <class Entry>
+concept target_entry = complete<target<Entry>>;
+
 /// Splits an entry of a pipeline into its tag, its policy class and its options.
 template <class Entry>
 struct entry_traits {
-  static_assert(complete<pass<Entry>> || complete<Entry>,
+  static_assert(complete<pass<Entry>> || complete<Entry> || target_entry<Entry>,
                 "this tag has no pass: specialize regraft::pass<tag>, or include the header that does");
   using tag = Entry;
   using policy = std::conditional_t<complete<pass<Entry>>, pass<Entry>,
@@ -67,11 +72,44 @@ concept has_pattern = requires { Policy::pattern; };
 template <class Policy>
 using pattern_of = std::remove_const_t<decltype(Policy::pattern)>;
 
+/// What orders the passes: hashes of their tags' qualified names.
+struct linked_info : pass_info {
+  std::uint64_t id = 0;
+  std::span<const std::uint64_t> run_after{};
+  std::span<const std::uint64_t> run_before{};
+};
+
+/// No member can be listed, so the likely slips are looked for one by one.
+template <class Policy>
+concept misspells_order =
+    requires { typename Policy::runs_after; } || requires { typename Policy::runs_before; } ||
+    requires { typename Policy::after; } || requires { typename Policy::before; } ||
+    requires { typename Policy::runafter; } || requires { typename Policy::runbefore; } ||
+    requires { typename Policy::run_afer; } || requires { typename Policy::depends_on; } ||
+    requires { Policy::run_after; } || requires { Policy::run_before; } || requires { Policy::runs_after; } ||
+    requires { Policy::runs_before; };
+
+template <class Policy>
+concept misspells_attribute =
+    requires {
+      { Policy::phase } -> std::convertible_to<regraft::phase>;
+    } || requires { Policy::stages; } || requires { Policy::enable; } || requires { Policy::is_enabled; } ||
+    requires { Policy::disabled; } || requires { Policy::enter_bodies; } ||
+    requires { Policy::enters_body; } || requires { Policy::change_rounding; } ||
+    requires { Policy::changes_roundings; } || requires { Policy::cleanup; } ||
+    requires { Policy::cleans_up; } || requires { Policy::re_infer; } || requires { Policy::reinfers; } ||
+    requires { Policy::rerun; } || requires { Policy::ondemand; } || requires { Policy::conditions; };
+
 template <class Entry>
-constexpr pass_info read_info() {
+constexpr linked_info read_info() {
   using tag = typename entry_traits<Entry>::tag;
   using policy = typename entry_traits<Entry>::policy;
-  pass_info info{.name = unqualified_name<tag>(), .id = pass_id<tag>};
+  static_assert(!misspells_order<policy>,
+                "order a pass with `using run_after = list<...>;` or `using run_before = list<...>;`");
+  static_assert(!misspells_attribute<policy>,
+                "a member of this pass is misspelled: it may have stage, group, condition, enabled, "
+                "enters_bodies, changes_rounding, clean_up, reinfer, reruns and on_demand");
+  linked_info info{{.name = unqualified_name<tag>()}, pass_id<tag>};
   if constexpr (requires { policy::stage; }) info.stage = policy::stage;
   if constexpr (requires { policy::group; }) info.group = policy::group;
   if constexpr (requires { policy::enabled; }) info.enabled = policy::enabled;
@@ -79,6 +117,8 @@ constexpr pass_info read_info() {
   if constexpr (requires { policy::changes_rounding; }) info.changes_rounding = policy::changes_rounding;
   if constexpr (requires { policy::clean_up; }) info.clean_up = policy::clean_up;
   if constexpr (requires { policy::reinfer; }) info.reinfer = policy::reinfer;
+  if constexpr (requires { policy::reruns; }) info.reruns = policy::reruns;
+  if constexpr (requires { policy::on_demand; }) info.on_demand = policy::on_demand;
   if constexpr (requires { typename policy::run_after; })
     info.run_after = pass_ids<typename policy::run_after>;
   if constexpr (requires { typename policy::run_before; })
@@ -86,34 +126,41 @@ constexpr pass_info read_info() {
   return info;
 }
 
-/// A pass with its type erased. It has `rewrite_at` or `run`.
+/// A pattern with its rewrite, or a row of a table.
+struct erased_rule {
+  const void* held;
+  bool (*admits)(const op_kind&);
+  /// Returns whether a rewrite stands. `closest`, if given, says where the pattern failed.
+  bool (*rewrite_at)(const void* held, node, rewriter&, near_miss* closest);
+};
+
+/// A pass with its type erased. It has `rules` or `run`.
 struct erased_pass {
-  pass_info info;
+  linked_info info;
   std::shared_ptr<const void> policy;
   bool (*condition)(const void*, const graph&, const run_options&) = nullptr;
-  bool (*admits)(const op_kind&) = nullptr;
-  /// Returns whether a rewrite stands. `closest`, if given, is left empty when the pattern matched.
-  bool (*rewrite_at)(const void*, node, rewriter&, near_miss* closest) = nullptr;
+  std::vector<erased_rule> rules{};
   void (*run)(const void*, body, rewriter&) = nullptr;
+  /// Whether a target brought it, so that it runs only for a target that lists it.
+  bool belongs_to_target = false;
 };
 
 template <class Policy>
 bool rewrite_at(const void* held, node root, rewriter& rw, near_miss* closest) {
   const Policy& policy = *static_cast<const Policy*>(held);
-  match<pattern_of<Policy>> found(root, closest);
-  bool matched = false;
-  const bool stands = found.search(Policy::pattern, [&] {
-    matched = true;
-    return rw.attempt(root, [&] { return policy.rewrite(std::as_const(found), rw); });
+  return matcher::search(root, Policy::pattern, closest, [&](const match<pattern_of<Policy>>& found) {
+    return rw.attempt(root, [&] { return policy.rewrite(found, rw); });
   });
-  if (matched && closest != nullptr) *closest = {};
-  return stands;
+}
+
+inline bool rewrite_by_row(const void* held, node root, rewriter& rw, near_miss* /*closest*/) {
+  return rw.attempt(root, [&] { return static_cast<const rule_row*>(held)->rewrite(site(root, rw)); });
 }
 
 template <class Entry>
 erased_pass erase_pass(typename entry_traits<Entry>::policy settings) {
   using policy = typename entry_traits<Entry>::policy;
-  constexpr pass_info info = read_info<Entry>();
+  constexpr linked_info info = read_info<Entry>();
   erased_pass erased{info, std::make_shared<const policy>(std::move(settings))};
   if constexpr (has_pattern<policy>) {
     constexpr bool rewrites = requires(const policy& self, const match<pattern_of<policy>>& m, rewriter& rw) {
@@ -121,16 +168,20 @@ erased_pass erase_pass(typename entry_traits<Entry>::policy settings) {
     };
     static_assert(rewrites,
                   "a pass with a pattern needs `static outcome rewrite(const auto& m, rewriter& rw)`");
-    erased.admits = [](const op_kind& kind) { return pattern_of<policy>::admits(kind); };
-    if constexpr (rewrites) erased.rewrite_at = &rewrite_at<policy>;
+    if constexpr (rewrites) {
+      const auto admits = [](const op_kind& kind) { return pattern_of<policy>::admits(kind); };
+      erased.rules.push_back({erased.policy.get(), admits, &rewrite_at<policy>});
+    }
+  } else if constexpr (requires { std::span<const rule_row>(policy::rules); }) {
+    for (const rule_row& row : policy::rules) erased.rules.push_back({&row, row.admits, &rewrite_by_row});
   } else if constexpr (requires(const policy& self, body scope, rewriter& rw) { self.run(scope, rw); }) {
     erased.run = [](const void* held, body scope, rewriter& rw) {
       static_cast<const policy*>(held)->run(scope, rw);
     };
   } else {
     static_assert(has_pattern<policy>,
-                  "a pass needs `pattern` and `rewrite`, or `static void run(body scope, rewriter& rw)`; if "
-                  "this is a tag, specialize regraft::pass<tag>");
+                  "a pass needs `pattern` and `rewrite`, `rules`, or `static void run(body scope, rewriter& "
+                  "rw)`; if this is a tag, specialize regraft::pass<tag>");
   }
   if constexpr (requires { &policy::condition; }) {
     erased.condition = [](const void* held, const graph& whole, const run_options& options) -> bool {

@@ -10,7 +10,7 @@
 
 namespace regraft::detail {
 
-constexpr bool must_precede(const pass_info& first, const pass_info& second) {
+constexpr bool must_precede(const linked_info& first, const linked_info& second) {
   // Plain loops cost a constant evaluator far fewer steps than ranges::find does.
   for (const std::uint64_t id : second.run_after) {
     if (id == first.id) return true;
@@ -24,7 +24,7 @@ constexpr bool must_precede(const pass_info& first, const pass_info& second) {
 /// Keeps the listed order within each phase, but pulls a pass forward to just before one that must follow it.
 class pass_sorter {
  public:
-  constexpr explicit pass_sorter(std::span<const pass_info> passes) : passes_(passes) {
+  constexpr explicit pass_sorter(std::span<const linked_info> passes) : passes_(passes) {
     for (std::size_t index = 0; index < passes.size(); ++index) {
       placed_.push_back(0);
       if (!passes[index].run_before.empty()) early_.push_back(index);
@@ -66,7 +66,7 @@ class pass_sorter {
     order_.push_back(index);
   }
 
-  std::span<const pass_info> passes_;
+  std::span<const linked_info> passes_;
   std::vector<char> placed_;
   std::vector<std::size_t> early_;
   std::vector<std::size_t> path_;

@@ -152,7 +152,9 @@ struct pow : detail::onnx_tag<"Pow", 1, detail::pure_elementwise> {};
 struct qlinear_matmul : detail::onnx_tag<"QLinearMatMul", 10> {};
 struct reciprocal : detail::onnx_tag<"Reciprocal", 1, detail::pure_elementwise> {};
 struct relu : detail::onnx_tag<"Relu", 1, detail::pure_elementwise> {};
-struct round : detail::onnx_tag<"Round", 11, detail::pure_elementwise> {};
+struct round : detail::onnx_tag<"Round", 11, detail::pure_elementwise> {
+  static bool quantizes(node /*subject*/) { return true; }
+};
 
 struct stft : detail::onnx_tag<"STFT", 17> {
   static constexpr attribute_key<stft, std::int64_t> onesided{"onesided", 1};

@@ -17,11 +17,20 @@ struct cast : detail::onnx_tag<"Cast", 1, detail::pure_elementwise> {
   static constexpr attribute_key<cast, std::string> round_mode{"round_mode", "up"};  // from opset 24
   static constexpr attribute_key<cast, std::int64_t> saturate{"saturate", 1};        // from opset 19
   static constexpr attribute_key<cast, std::int64_t> to{"to"};
+
+  static bool quantizes(node subject) {
+    if (!subject.operand(0) || subject.output_count() == 0) return false;
+    const element_type target = subject.out().element();
+    return is_floating(subject.operand(0).element()) && bit_width(target) > 0 && bit_width(target) <= 8 &&
+           target != element_type::boolean;
+  }
 };
 
 struct cast_like : detail::onnx_tag<"CastLike", 15> {
   static constexpr attribute_key<cast_like, std::string> round_mode{"round_mode", "up"};  // from opset 24
   static constexpr attribute_key<cast_like, std::int64_t> saturate{"saturate", 1};        // from opset 19
+
+  static bool quantizes(node subject) { return cast::quantizes(subject); }
 };
 
 struct center_crop_pad : detail::onnx_tag<"CenterCropPad", 18> {

@@ -19,7 +19,9 @@ struct dequantize_packed : detail::onnx_tag<"DequantizePacked", 29, trait::pure 
   static constexpr attribute_key<dequantize_packed, ints> shape{"shape"};
 };
 
-struct dynamic_quantize_linear : detail::onnx_tag<"DynamicQuantizeLinear", 11> {};
+struct dynamic_quantize_linear : detail::onnx_tag<"DynamicQuantizeLinear", 11> {
+  static bool quantizes(node /*subject*/) { return true; }
+};
 
 struct quantize_linear : detail::onnx_tag<"QuantizeLinear", 10, trait::pure | trait::unfoldable> {
   static constexpr attribute_key<quantize_linear, std::int64_t> axis{"axis", 1};              // from opset 13
@@ -28,6 +30,13 @@ struct quantize_linear : detail::onnx_tag<"QuantizeLinear", 10, trait::pure | tr
                                                                              0};            // from opset 21
   static constexpr attribute_key<quantize_linear, std::int64_t> precision{"precision", 0};  // from opset 23
   static constexpr attribute_key<quantize_linear, std::int64_t> saturate{"saturate", 1};    // from opset 19
+  static bool quantizes(node /*subject*/) { return true; }
+};
+
+/// ONNX Runtime's own ops that quantize their input. Nothing else is known of them.
+template <fixed_string Name>
+struct contrib_quantizer : op_tag<"com.microsoft", Name> {
+  static bool quantizes(node /*subject*/) { return true; }
 };
 
 }  // namespace regraft::onnx_ops

@@ -113,7 +113,7 @@ class declarations {
   /// A loop that runs no pass takes the shapes of its outputs from what its body declares.
   [[nodiscard]] bool keeps_declaration(node result) const {
     const body scope = result.scope();
-    if (!scope.parent() || scope.record().parameters.empty() || result.notes().find<value_note>() == nullptr)
+    if (!scope.parent() || scope.parameters().empty() || result.notes().find<value_note>() == nullptr)
       return false;
     const value_type declared = declared_output(result);
     const value_type both = merged(result.operand(0).known(), declared);

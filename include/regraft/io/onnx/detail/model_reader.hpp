@@ -99,6 +99,7 @@ class model_reader {
     model_.rest = proto.without({model_field::ir_version, model_field::opset_import, model_field::graph,
                                  model_field::functions, model_field::training_info});
     annotate(whole.main(), weights_.sources());
+    model_.last_node = whole.main().latest_id();
     annotate(whole.main(), std::move(model_));
     infer_shapes(whole);
     return whole;

@@ -16,6 +16,7 @@
 #include <utility>
 #include <vector>
 
+#include "regraft/core/signature.hpp"
 #include "regraft/core/value_names.hpp"
 #include "regraft/io/onnx/detail/attribute_writer.hpp"
 #include "regraft/io/onnx/detail/declarations.hpp"
@@ -285,10 +286,20 @@ class model_writer {
     }
   }
 
+  /// What the source had goes back as it came, since runtimes take some nodes that the standard does not.
+  void require_valid(node member) const {
+    const int opset = member.scope().opset(member.op().domain);
+    if (!means_the_same_at(member, opset))
+      fail("it is of opset ", member.opset(), ", and is not the same at the model's ", opset);
+    if (member.id() <= source_->last_node) return;
+    if (const auto misfit = nonconformity(member)) fail(*misfit);
+  }
+
   wire_message write_node(node member, std::string_view name, root& outermost) {
     const bool constant = member.is<builtin_ops::constant>();
     const op_id op = constant ? op_id{"", "Constant"} : member.op();
     require_domain(op.domain, outermost);
+    if (!constant) require_valid(member);
     wire_message proto;
     for (const out_port& operand : member.operands()) proto.text(node_field::input, outermost.names[operand]);
     for (const out_port& output : member.outputs()) proto.text(node_field::output, outermost.names[output]);

@@ -22,6 +22,8 @@ struct model_note {
   std::size_t value_info_size = 0;
   bool has_external_data = false;
   bool has_training = false;
+  /// The `id` of the last node that was read.
+  std::uint32_t last_node = 0;
   std::string rest;
 };
 
@@ -83,7 +85,7 @@ const Note& note_in(const annotations& notes) {
 
 /// Whether inference has no way to learn about the node's outputs.
 inline bool is_opaque(node subject) {
-  return is_operation(subject) && subject.record().kind->description.infer == nullptr && !subject.callee();
+  return is_operation(subject) && subject.description().infer == nullptr && !subject.callee();
 }
 
 /// The opaque attribute that holds a sparse initializer, on an ONNX Constant or on a parameter.

@@ -13,26 +13,26 @@ namespace regraft::detail::onnx_io {
 /// ONNX forbids it. Functions are struck off once all that they call are, so what is left lies on or before
 /// a cycle.
 inline void refuse_recursion(const graph& whole) {
-  std::unordered_map<const body_record*, std::vector<body>> callers;
-  std::unordered_map<const body_record*, std::size_t> open_calls;
+  std::unordered_map<body, std::vector<body>> callers;
+  std::unordered_map<body, std::size_t> open_calls;
   std::vector<body> struck;
   for (const body function : whole.functions()) {
-    std::size_t& open = open_calls[&function.record()];
+    std::size_t& open = open_calls[function];
     for_each_node(function, [&](node member) {
       const body callee = member.callee();
       if (!callee) return;
-      callers[&callee.record()].push_back(function);
+      callers[callee].push_back(function);
       ++open;
     });
     if (open == 0) struck.push_back(function);
   }
   for (std::size_t next = 0; next < struck.size(); ++next) {
-    for (const body caller : callers[&struck[next].record()]) {
-      if (--open_calls[&caller.record()] == 0) struck.push_back(caller);
+    for (const body caller : callers[struck[next]]) {
+      if (--open_calls[caller] == 0) struck.push_back(caller);
     }
   }
   for (const body function : whole.functions()) {
-    if (open_calls[&function.record()] > 0)
+    if (open_calls[function] > 0)
       fail("the calls from the function ", function.function_id(), " run in a cycle");
   }
 }

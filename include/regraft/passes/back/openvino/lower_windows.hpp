@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "regraft/dialects/onnx/detail/semantics/window.hpp"
+#include "regraft/dialects/onnx/semantics/window.hpp"
 #include "regraft/passes/back/openvino/detail/steps.hpp"
 
 namespace regraft {

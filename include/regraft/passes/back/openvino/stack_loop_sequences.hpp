@@ -39,7 +39,7 @@ struct pass<passes::stack_loop_sequences> : detail::to_openvino::openvino_pass {
     std::vector<out_port> made = with_scan_output(loop, items.index(), insertion.operand(1)).outputs();
     const std::int64_t axis =
         detail::to_openvino::from_front(root[onnx_ops::concat_from_sequence::axis], root.out());
-    ints order = detail::as_ints(detail::onnx_semantics::axes_between(1, root.out().shape().rank()));
+    ints order = as_ints(onnx_semantics::axes_between(1, root.out().shape().rank()));
     order.insert(order.begin() + axis, 0);
     const out_port stacked = rw.make<onnx_ops::transpose>(made.back(), onnx_ops::transpose::perm = order);
     made.insert(made.begin() + static_cast<std::ptrdiff_t>(items.index()), items);

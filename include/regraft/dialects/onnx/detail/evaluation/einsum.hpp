@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "regraft/dialects/onnx/detail/evaluation/products.hpp"
-#include "regraft/dialects/onnx/detail/semantics/einsum.hpp"
+#include "regraft/dialects/onnx/semantics/einsum.hpp"
 
 namespace regraft::detail::evaluators {
 

@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "regraft/dialects/onnx/detail/evaluation/definition.hpp"
-#include "regraft/dialects/onnx/detail/semantics/pad.hpp"
-#include "regraft/dialects/onnx/detail/semantics/slice.hpp"
+#include "regraft/dialects/onnx/semantics/pad.hpp"
+#include "regraft/dialects/onnx/semantics/slice.hpp"
 
 namespace regraft::detail::evaluators {
 

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "regraft/core/tensor_layout.hpp"
-#include "regraft/dialects/onnx/detail/semantics/axes.hpp"
+#include "regraft/dialects/onnx/semantics/axes.hpp"
 
 namespace regraft::detail::evaluators {
 

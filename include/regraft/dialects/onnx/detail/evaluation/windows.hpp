@@ -10,7 +10,7 @@
 #include "regraft/dialects/onnx/detail/evaluation/ordering.hpp"
 #include "regraft/dialects/onnx/detail/evaluation/products.hpp"
 #include "regraft/dialects/onnx/detail/evaluation/reductions.hpp"
-#include "regraft/dialects/onnx/detail/semantics/window.hpp"
+#include "regraft/dialects/onnx/semantics/window.hpp"
 
 namespace regraft::detail::evaluators {
 

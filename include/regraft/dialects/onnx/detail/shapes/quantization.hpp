@@ -57,6 +57,9 @@ inline void unpack(inference& op) {
 }
 
 inline void add_quantization_rules(dialect& ops) {
+  using onnx_ops::contrib_quantizer;
+  ops.declare<contrib_quantizer<"QuantizeLinear">, contrib_quantizer<"DynamicQuantizeMatMul">,
+              contrib_quantizer<"DynamicQuantizeLSTM">, contrib_quantizer<"QuantizeWithOrder">>();
   namespace o = onnx_ops;
   ops.infer<o::quantize_linear>(needing<2, quantize_linear>);
   ops.infer<o::dequantize_linear>(needing<2, dequantize_linear>);

@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "regraft/core/inference.hpp"
-#include "regraft/dialects/onnx/detail/semantics.hpp"
 #include "regraft/dialects/onnx/ops.hpp"
+#include "regraft/dialects/onnx/semantics.hpp"
 
 namespace regraft::detail::onnx_shapes {
 

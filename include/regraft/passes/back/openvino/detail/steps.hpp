@@ -6,11 +6,14 @@
 #include <span>
 #include <vector>
 
-#include "regraft/dialects/onnx/detail/semantics/axes.hpp"
+#include "regraft/dialects/onnx/semantics/axes.hpp"
 #include "regraft/passes/back/openvino/detail/lowering.hpp"
-#include "regraft/passes/detail/reshaping.hpp"
+#include "regraft/passes/helpers/reshaping.hpp"
 
 namespace regraft::detail::to_openvino {
+
+using helpers::constant_target;
+using helpers::make_reshaped;
 
 inline ints range_of_axes(std::int64_t first, std::int64_t last) {
   return as_ints(
