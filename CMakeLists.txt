@@ -19,6 +19,7 @@ target_include_directories(regraft INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_
                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(regraft INTERFACE cxx_std_20)
 regraft_add_dependencies(regraft)
+regraft_add_command_target(GLOBAL)
 
 if(REGRAFT_INSTALL)
   include(CMakePackageConfigHelpers)

@@ -17,3 +17,16 @@ function(regraft_add_dependencies target)
                                                $<BUILD_INTERFACE:-Wno-deprecated>)
   endif()
 endfunction()
+
+# Defines regraft::command, for regraft/command/main.hpp, where the packages that it needs are installed.
+function(regraft_add_command_target)
+  foreach(package CLI11 fmt nlohmann_json)
+    find_package(${package} CONFIG QUIET ${ARGN})
+    if(NOT ${package}_FOUND)
+      return()
+    endif()
+  endforeach()
+  add_library(regraft::command INTERFACE IMPORTED ${ARGN})
+  target_link_libraries(regraft::command INTERFACE regraft::regraft CLI11::CLI11 fmt::fmt-header-only
+                                                   nlohmann_json::nlohmann_json)
+endfunction()

@@ -1,24 +1,13 @@
-find_package(CLI11 CONFIG REQUIRED)
-find_package(fmt CONFIG REQUIRED)
-find_package(nlohmann_json CONFIG REQUIRED)
-
 # The heavy headers, each compiled once. An edit to the command, or to a pass of one's own, leaves them alone.
 file(GLOB stock_sources CONFIGURE_DEPENDS command/stock/*.cpp)
 add_library(regraft_stock STATIC ${stock_sources})
 target_include_directories(regraft_stock PUBLIC command)
-target_link_libraries(regraft_stock PUBLIC regraft_strict)
+target_link_libraries(regraft_stock PUBLIC regraft_strict regraft::command)
 
-file(GLOB command_sources CONFIGURE_DEPENDS command/*.cpp)
-add_executable(regraft_command ${command_sources})
-target_link_libraries(regraft_command PRIVATE regraft_stock CLI11::CLI11 fmt::fmt-header-only
-                                              nlohmann_json::nlohmann_json)
+add_executable(regraft_command command/main.cpp)
+target_link_libraries(regraft_command PRIVATE regraft_stock)
 target_compile_definitions(regraft_command PRIVATE REGRAFT_VERSION="${PROJECT_VERSION}")
 set_target_properties(regraft_command PROPERTIES OUTPUT_NAME regraft RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-# These share their headers, so they are compiled as one file.
-set_source_files_properties(command/interface.cpp command/main.cpp command/request.cpp command/summary.cpp
-                            command/tools.cpp command/typed_text.cpp PROPERTIES UNITY_GROUP driver)
-set_target_properties(regraft_command PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-target_compile_options(regraft_command PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 if(REGRAFT_STATIC_COMMAND)
   # Loading shared libraries would be an eighth of a typical run.
   target_link_options(regraft_command PRIVATE -static-pie)

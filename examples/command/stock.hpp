@@ -1,7 +1,16 @@
-// The library's stock dialects and passes, without the cost of including them.
+// The library's stock dialects, passes and formats, and the command's driver, without the cost of including
+// them.
 #pragma once
 
+#include <vector>
+
 #include "regraft/rewrite/pipeline.hpp"
+
+namespace regraft::command {
+struct converter;
+struct reader;
+struct writer;
+}  // namespace regraft::command
 
 namespace stock {
 
@@ -10,6 +19,12 @@ const regraft::dialect& dialect();
 
 /// The front, middle and back passes.
 regraft::any_pipeline pipeline();
+
+std::vector<regraft::command::reader> readers();
+std::vector<regraft::command::writer> writers();
+
+/// `regraft::command::run`.
+int run(int argc, char** argv, const regraft::command::converter& tool);
 
 // The parts, a source file each so that they compile side by side.
 

@@ -118,10 +118,10 @@ TEST_CASE_METHOD(grown_chain, "a commit infers what its edits reach, through bod
   const node apart = main.add<toy::relu>({x});
   infer_shapes(whole);
 
-  transaction edit(whole);
+  detail::journal_scope edit(*detail::record_of(main).owner);
   grown.set(toy::grow::count = 5);
   std::vector<node> affected;
-  edit.commit(affected);
+  CHECK_FALSE(edit.settle(affected, true));
   CHECK(to_string(holder.out().shape()) == "[n + 5]");
   CHECK(std::ranges::count(affected, apart) == 0);
 }

@@ -159,8 +159,7 @@ TEST_CASE("the matcher finds what a brute-force search finds") {
                         : kind < 3 ? made.main.add<toy::sub>({any(), any()})
                                    : made.main.add<toy::add>({any(), any()});
       std::set<std::pair<std::uint32_t, std::uint32_t>> found;
-      match<std::remove_const_t<decltype(wanted)>> m(root);
-      m.search(wanted, [&] {
+      detail::matcher::search(root, wanted, nullptr, [&](const auto& m) {
         found.emplace(m["a"_c].producer().id(), m["b"_c].producer().id());
         return false;
       });

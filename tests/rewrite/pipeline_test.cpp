@@ -237,7 +237,7 @@ TEST_CASE("a rewrite that refuses or fails is rolled back") {
             .rewrites() == 0);
   CHECK(log.lines == std::vector<std::string>{
                          "refuses_late, Relu #2: second thoughts about toy.Relu",
-                         "changes_shape, Relu #2: the replacement has another type or shape",
+                         "changes_shape, Relu #2: the replacement is f32[5], but the value is f32[4]",
                          "needs_newer_opset, Relu #2: the model's opset has no toy.Future",
                          "cancel_negations, Neg #3: expected Neg(x), found Relu #2 (f32[4], read 1 time)"});
   CHECK(error_of([&] { pipeline<fails_late>{}.run(whole); }) == "pass fails_late: at Relu #2: no way");

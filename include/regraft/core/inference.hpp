@@ -17,12 +17,15 @@
 namespace regraft {
 namespace detail {
 class inference_engine;
-class inference_on_values;
 }  // namespace detail
 
 /// One application of a shape rule. A rule reads its inputs from here, never from the subject's ports.
 class inference {
  public:
+  /// To apply a rule by hand. A null entry of `inputs` is an absent input. The list must outlive this.
+  inference(node subject, std::span<const facts* const> inputs)
+      : subject_(subject), inputs_(inputs), outputs_(subject.output_count()) {}
+
   [[nodiscard]] node subject() const { return subject_; }
   [[nodiscard]] int opset() const { return subject_.opset(); }
 
@@ -79,11 +82,6 @@ class inference {
 
  private:
   friend class detail::inference_engine;
-  friend class detail::inference_on_values;
-
-  /// A null entry of `inputs` is an absent input. The list must outlive this.
-  inference(node subject, std::span<const facts* const> inputs)
-      : subject_(subject), inputs_(inputs), outputs_(subject.output_count()) {}
 
   node subject_;
   std::span<const facts* const> inputs_;
@@ -100,6 +98,10 @@ class inference {
 /// One application of an evaluator. The op's shape rule has accepted these very inputs.
 class evaluation {
  public:
+  /// Runs the op's evaluator on inputs that all have values. Nothing unless every output that the model asks
+  /// for came out as inferred.
+  static std::optional<tensors> run(inference& inferred) { return evaluation(inferred).compute_outputs(); }
+
   [[nodiscard]] node subject() const { return inferred_->subject(); }
   [[nodiscard]] int opset() const { return inferred_->opset(); }
   [[nodiscard]] const inference& inferred() const { return *inferred_; }
@@ -124,14 +126,7 @@ class evaluation {
   }
 
  private:
-  friend class detail::inference_engine;
-  friend class detail::inference_on_values;
-
   explicit evaluation(inference& inferred) : inferred_(&inferred), outputs_(inferred.output_count()) {}
-
-  /// Runs the op's evaluator on inputs that all have values. Nothing unless every output that the model asks
-  /// for came out as inferred.
-  static std::optional<tensors> run(inference& inferred) { return evaluation(inferred).compute_outputs(); }
 
   std::optional<tensors> compute_outputs() {
     const evaluator compute = detail::record_of(subject()).kind->description.evaluate;

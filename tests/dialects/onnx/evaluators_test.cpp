@@ -35,7 +35,7 @@ std::optional<tensors> evaluated(const example& given) {
   INFO(inferred.contradicted().value_or(""));
   REQUIRE_FALSE(inferred.contradicted());
   for (std::size_t index = 0; index < inferred.output_count(); ++index) inferred.output(index).value = {};
-  return evaluation(inferred).run();
+  return evaluation::run(inferred);
 }
 
 constexpr double bit_for_bit = 0;

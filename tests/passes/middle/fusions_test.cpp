@@ -185,7 +185,7 @@ TEST_CASE("a large weight is scaled as it is streamed, along any one axis") {
     CHECK_FALSE(product.storage()->is_at_hand());
     CHECK(product ==
           tensor::owning(element_type::f32, extents,
-                         detail::combined_bytes(weight, helpers::combination::product, factor, extents)));
+                         helpers::combined_bytes(weight, helpers::combination::product, factor, extents)));
   }
 }
 

@@ -1,29 +1,33 @@
-#include "request.hpp"
+// Reads the command line.
+#pragma once
 
 #include <algorithm>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
+#include <variant>
+#include <vector>
 
 #include <CLI/CLI.hpp>
 
-#include "typed_text.hpp"
+#include "regraft/command/detail/formats.hpp"
 
-namespace command {
-namespace {
+namespace regraft::command::detail {
 
 /// An empty value is mostly a variable that a script forgot to set. `--flag=` would take the next argument.
-void refuse_empty_values(std::span<char*> arguments) {
+inline void refuse_empty_values(std::span<char*> arguments) {
   std::string_view before;
   for (const std::string_view argument : arguments) {
     if (argument.starts_with("--") && argument.find('=') == argument.size() - 1)
-      regraft::fail(argument.substr(0, argument.size() - 1), ": the value is empty");
-    if (argument.empty() && before.starts_with('-')) regraft::fail(before, ": the value is empty");
-    if (argument.empty()) regraft::fail("an argument is empty");
+      fail(argument.substr(0, argument.size() - 1), ": the value is empty");
+    if (argument.empty() && before.starts_with('-')) fail(before, ": the value is empty");
+    if (argument.empty()) fail("an argument is empty");
     before = argument;
   }
 }
 
-std::vector<std::string> passes_in(const std::vector<std::string>& lists) {
+inline std::vector<std::string> passes_in(const std::vector<std::string>& lists) {
   const auto is_bare = [](const std::string& name) { return name == trimmed(name); };
   std::vector<std::string> names;
   for (const std::string& list : lists)
@@ -31,32 +35,35 @@ std::vector<std::string> passes_in(const std::vector<std::string>& lists) {
   return names;
 }
 
-}  // namespace
+inline void add_flags(CLI::App& app, const std::vector<flag>& flags, request& asked) {
+  for (const flag& own : flags) {
+    if (app.get_option_no_throw(own.name) != nullptr) continue;
+    const auto keep = [&asked, name = own.name](const std::string& text) { asked.settings[name] = text; };
+    CLI::Option* added = app.add_option_function<std::string>(own.name, keep, own.help)->type_name(own.value);
+    if (!own.choices.empty()) added->check(CLI::IsMember(own.choices));
+  }
+}
 
-std::variant<request, int> parse_request(int argc, char** argv) {
+/// The request, or the exit status if there is nothing more to do, as after `--help`.
+inline std::variant<request, int> parse_request(int argc, char** argv, const converter& tool) {
   request asked;
   std::string input;
   std::string output;
-  std::string weights;
   std::string report;
   std::string trace;
   std::optional<std::string> stop_after;
   bool inline_functions = false;
 
-  CLI::App app("Simplifies and converts a neural-network model. Extensions choose the formats.", "regraft");
+  CLI::App app(tool.description, tool.name);
   const auto add_list = [&](const std::string& flag, std::vector<std::string>& items,
                             const std::string& help) {
     return app.add_option(flag, items, help)->allow_extra_args(false)->type_name("NAME,...");
   };
-  app.set_version_flag("--version", "regraft " REGRAFT_VERSION);
-  app.add_option("INPUT", input, "The model: .onnx, .onnxtxt, or .prototxt for Caffe")->type_name("FILE");
-  app.add_option("-o,--output", output,
-                 "Where to write: .onnx, .onnxtxt, .xml for OpenVINO IR, or .dot for Graphviz")
-      ->type_name("FILE");
-  app.add_option("--ir-version", asked.ir_version, "The version of OpenVINO IR to write; 11 by default")
-      ->check(CLI::IsMember({10, 11}));
-  app.add_option("--weights", weights, "The .caffemodel of a Caffe net")->type_name("FILE");
-  app.add_option("--opset", asked.opset, "The ONNX opset to convert a Caffe net to; 17 by default");
+  if (!tool.version.empty()) app.set_version_flag("--version", message(tool.name, " ", tool.version));
+  app.add_option("INPUT", input, "The model: " + described(tool.readers))->type_name("FILE");
+  app.add_option("-o,--output", output, "Where to write: " + described(tool.writers))->type_name("FILE");
+  for (const writer& format : tool.writers) add_flags(app, format.flags, asked);
+  for (const reader& format : tool.readers) add_flags(app, format.flags, asked);
 
   app.option_defaults()->group("Passes");
   app.add_flag("--list-passes", asked.list_passes, "List the passes in the order in which they run");
@@ -91,14 +98,13 @@ std::variant<request, int> parse_request(int argc, char** argv) {
   } catch (const CLI::Success& done) {
     return app.exit(done);
   }
-  if (input.empty() && !asked.list_passes) regraft::fail("name a model to read, or see --help");
+  if (input.empty() && !asked.list_passes) fail("name a model to read, or see --help");
   asked.input = input;
   asked.output = output;
-  asked.weights = weights;
   asked.report = report;
   asked.trace = trace;
   if (stop_after) {
-    const regraft::error_context where([] { return "--stop-after"; });
+    const error_context where([] { return "--stop-after"; });
     asked.run.stop_after = parse_size(*stop_after);
   }
   for (auto* lists : {&asked.run.only, &asked.run.enable, &asked.run.disable, &asked.explain})
@@ -107,4 +113,4 @@ std::variant<request, int> parse_request(int argc, char** argv) {
   return asked;
 }
 
-}  // namespace command
+}  // namespace regraft::command::detail

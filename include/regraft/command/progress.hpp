@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-namespace command {
+namespace regraft::command {
 
 /// One line on a terminal, which is erased at the end. Nothing in a pipe, or for a small model.
 class progress_line {
@@ -32,4 +32,4 @@ class progress_line {
   int shown_ = -1;
 };
 
-}  // namespace command
+}  // namespace regraft::command

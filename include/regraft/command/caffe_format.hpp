@@ -1,0 +1,26 @@
+// Caffe, for a converter's command. It needs Caffe's shape rules, and `front_pipeline`.
+#pragma once
+
+#include "regraft/command/converter.hpp"
+#include "regraft/io/caffe/read.hpp"
+#include "regraft/passes/front/require_lowered.hpp"
+
+namespace regraft::command {
+
+inline reader caffe_reader() {
+  const auto read = [](const request& asked, const dialect& ops) {
+    return read_caffe(asked.input, asked.text("--weights"), ops,
+                      asked.number("--opset", default_opset_for_caffe));
+  };
+  return {.extensions = {".prototxt"},
+          .read = read,
+          .name = "Caffe",
+          .flags = {{"--weights", "FILE", "The .caffemodel of a Caffe net"},
+                    {"--opset", "N", "The ONNX opset to convert a Caffe net to; 17 by default"}},
+          .mistaken = {{".caffemodel", "name the net's .prototxt, and this file with --weights"}},
+          .require_lowered = [](const graph& net, const report& done) {
+            require_caffe_lowered(net, done.target);
+          }};
+}
+
+}  // namespace regraft::command
