@@ -16,7 +16,7 @@ sys.path.insert(0, str(TESTS / "checks"))
 
 from caffe_cases import FORMS  # noqa: E402
 from caffe_files import encode_caffemodel  # noqa: E402
-from random_graphs import generate  # noqa: E402
+from random_graphs_parts import generate  # noqa: E402
 
 HEADER = '<ir_version: 10, opset_import: ["" : 18]> '
 BLOBS = {
@@ -37,7 +37,7 @@ def onnx_models() -> Iterator[onnx.ModelProto]:
         with contextlib.suppress(onnx.parser.ParseError):
             yield onnx.parser.parse_model(text if text.lstrip().startswith("<") else HEADER + text)
     for seed in range(200):
-        yield generate(seed, []).model
+        yield generate.for_onnx(seed, []).model
 
 
 def prototxts() -> Iterator[str]:

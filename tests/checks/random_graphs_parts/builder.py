@@ -88,8 +88,10 @@ class Scope:
 
 
 class Builder(random.Random):
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, for_ir: bool = False) -> None:
+        """IR has no inputs with defaults, and its runtime no large integers."""
         super().__init__(seed)
+        self.for_ir = for_ir
         self.numbers = np.random.default_rng(seed)
         self.opset = self.choice(OPSETS)
         self.real = np.dtype(self.choices(["float32", "float64", "float16"], [16, 1, 2])[0])
@@ -128,7 +130,7 @@ class Builder(random.Random):
     def draw(self, extents: Sequence[int], dtype: np.dtype[Any]) -> np.ndarray:
         if dtype.kind == "f":
             return np.asarray(self.numbers.standard_normal(extents)).astype(dtype)
-        most = 2 if dtype.kind == "b" else self.choice([5, 5, 100, 1 << 31])
+        most = 2 if dtype.kind == "b" else self.choice([5, 5, 100, 100 if self.for_ir else 1 << 31])
         return np.asarray(self.numbers.integers(0 if most == 2 else -most, most, extents)).astype(dtype)
 
     def input(self, shape: Shape, dtype: Any = None, data: Sequence[Any] | None = None) -> Value:
@@ -174,7 +176,7 @@ class Builder(random.Random):
             least, most = (0.4, 1.4) if dtype.kind == "f" else (1, 6)
             return np.asarray(self.numbers.uniform(least, most, extents) * signs).astype(dtype)
 
-        if self.chance(0.03):
+        if self.chance(0.03) and not self.for_ir:
             value = self.input(sizes, dtype, [drawn() for _ in range(BINDINGS)])
             self.scopes[0].weights.append(numpy_helper.from_array(drawn(), value.name))
             return value
@@ -293,7 +295,9 @@ class Builder(random.Random):
         shared = self.choice([0, 0, 0.05, 0.2])
         outputs = [v for v in made if self.chance(shared if v.name in self.read else 0.93)] or made[-1:]
         declared = [value.declared() for value in outputs]
-        graph = helper.make_graph(main.nodes, "random", self.inputs, declared, main.weights)
+        return self.model_of(helper.make_graph(main.nodes, "random", self.inputs, declared, main.weights))
+
+    def model_of(self, graph: onnx.GraphProto) -> onnx.ModelProto:
         opsets = [helper.make_opsetid("", self.opset)] + [helper.make_opsetid("local", 1)] * bool(
             self.functions
         )

@@ -5,7 +5,7 @@ import random
 import subprocess
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ import onnx
 import onnxruntime as ort
 
 from .builder import Feeds
+from .isolation import Child, Crashed
 
 Trials = list[tuple[Feeds, list[np.ndarray]]]
 NEAR_OVERFLOW = 1e36
@@ -32,8 +33,11 @@ class Unusable(Exception):
 
 class Fault(Exception):
     def __init__(self, kind: str, detail: object = "") -> None:
-        super().__init__(f"{kind}: {' '.join(str(detail).split())[:300]}")
-        self.kind = kind
+        self.kind, self.detail = kind, " ".join(str(detail).split())[:300]
+        super().__init__(kind, self.detail)
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.detail}"
 
 
 def session(model: bytes) -> ort.InferenceSession:
@@ -48,8 +52,16 @@ def session(model: bytes) -> ort.InferenceSession:
     return ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
+def run_onnx(model: bytes, inputs: list[Feeds]) -> list[list[np.ndarray]]:
+    try:
+        loaded = session(model)
+        return [loaded.run(None, feeds) for feeds in inputs]
+    except Exception as error:  # ONNX Runtime's errors share no base class, and cannot leave their process.
+        raise RuntimeError(str(error)) from None
+
+
 def has_empty_batch(model: onnx.ModelProto, feeds: Feeds) -> bool:
-    """regraft takes a leading symbol that all inputs share for a batch size, and so for positive."""
+    """Whether all inputs share a leading symbol, and it is 0."""
     defaults = {weight.name for weight in model.graph.initializer}
     required = [value for value in model.graph.input if value.name not in defaults]
     leading = {next((d.dim_param for d in v.type.tensor_type.shape.dim), "") for v in required}
@@ -66,13 +78,11 @@ def run_original(case: Case) -> Trials:
         onnx.checker.check_model(case.model, full_check=True)
         original = session(case.model.SerializeToString())
     except Exception as error:  # The errors of onnx and ONNX Runtime share no base class.
-        raise Unusable(error) from error
+        raise Unusable(str(error)) from error
     trials, failure = [], "no binding is left"
     for given in case.feeds:
         feeds = {value.name: given[value.name] for value in case.model.graph.input}
         try:
-            if has_empty_batch(case.model, feeds):
-                continue
             outputs = original.run(None, feeds)
             if not any(map(is_near_overflow, outputs)):
                 trials.append((feeds, outputs))
@@ -83,15 +93,25 @@ def run_original(case: Case) -> Trials:
     return trials
 
 
-def difference(want: np.ndarray, got: np.ndarray, tolerance: float, signed_zeros: bool) -> str | None:
-    """The tolerance is a share of the largest element, since a sum's error does not shrink with the sum."""
+def difference(
+    want: np.ndarray, got: np.ndarray, tolerance: float, signed_zeros: bool, overflows: bool = True
+) -> str | None:
+    """The tolerance is a share of the largest element, since a sum's error does not shrink with the sum.
+
+    With `overflows`, a huge number may stand for an infinity.
+    """
     if (want.dtype, want.shape) != (got.dtype, got.shape):
         return f"{got.dtype}{got.shape}, expected {want.dtype}{want.shape}"
     same = want == got
     if want.dtype.kind == "f" and tolerance:
         scale = np.abs(want[np.isfinite(want)]).max(initial=1)
         same = np.isclose(got.astype(float), want.astype(float), 0, tolerance * float(scale), equal_nan=True)
-        same |= np.isinf(want) & (np.abs(got.astype(float)) > NEAR_OVERFLOW) & ((got < 0) == (want < 0))
+        same |= (
+            overflows
+            & np.isinf(want)
+            & (np.abs(got.astype(float)) > NEAR_OVERFLOW)
+            & ((got < 0) == (want < 0))
+        )
     elif want.dtype.kind == "f":
         same &= not signed_zeros or np.signbit(want) == np.signbit(got)
         same |= np.isnan(want) & np.isnan(got)
@@ -110,9 +130,9 @@ def with_less_declared(model: onnx.ModelProto, seed: int) -> bytes:
     """Some inputs lose their element type or their rank, as inside a function or after an unknown op."""
     vague, chance = copy.deepcopy(model), random.Random(seed)
     for value in vague.graph.input:
-        for field in ("elem_type", "shape"):
+        for part in ("elem_type", "shape"):
             if chance.random() < 0.6:
-                value.type.tensor_type.ClearField(field)
+                value.type.tensor_type.ClearField(part)
     encoded: bytes = vague.SerializeToString()
     return encoded
 
@@ -123,19 +143,23 @@ def rewrites_in(summary: str) -> Counter[str]:
     return Counter({row[0]: int(row[1]) for row in rows})
 
 
+def run_tool(command: list[Any]) -> subprocess.CompletedProcess[str]:
+    try:
+        return subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+    except subprocess.TimeoutExpired as error:
+        raise Fault("hangs") from error
+
+
 @dataclass
 class Judge:
     tool: Path
     scratch: Path
+    runtime: Child = field(default_factory=Child)
 
     def optimize(self, model: bytes, flags: tuple[str, ...]) -> tuple[bytes, Counter[str]]:
         source, result = self.scratch / "in.onnx", self.scratch / "out.onnx"
         source.write_bytes(model)
-        command: list[Any] = [self.tool, source, "-o", result, *flags]
-        try:
-            done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
-        except subprocess.TimeoutExpired as error:
-            raise Fault("hangs") from error
+        done = run_tool([self.tool, source, "-o", result, *flags])
         if done.returncode != 0:
             raise Fault("fails", f"exit {done.returncode}: {done.stderr}")
         return result.read_bytes(), rewrites_in(done.stdout)
@@ -149,9 +173,8 @@ class Judge:
         except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError) as error:
             raise Fault("invalid", error) from error
         try:
-            optimized = session(result)
-            produced = [optimized.run(None, feeds) for feeds, _ in trials]
-        except Exception as error:
+            produced = self.runtime.call(run_onnx, result, [feeds for feeds, _ in trials])
+        except (RuntimeError, Crashed) as error:
             raise Fault("does not run", error) from error
         tolerance = tolerance_of(case, trials)
         # ONNX Runtime's Where turns a -0 of its first choice into 0.

@@ -9,6 +9,7 @@ from onnx import helper
 
 from .control import free_names
 from .judge import Case, Fault, Judge, Unusable, run_original, session
+from .openvino_judge import OpenVinoJudge
 
 
 def pruned(
@@ -55,7 +56,7 @@ def smaller_cases(case: Case) -> Iterator[Case]:
         yield pruned(fed, graph.output, helper.make_tensor_value_info(name, element, shape))
 
 
-def shrink(judge: Judge, case: Case, fault: Fault) -> tuple[Case, Fault]:
+def shrink(judge: Judge | OpenVinoJudge, case: Case, fault: Fault) -> tuple[Case, Fault]:
     def weight(subject: Case) -> int:
         return len(subject.model.graph.node) + len(subject.model.graph.output)
 

@@ -82,8 +82,6 @@ def reshaped(b: Builder, x: Value, shape: Sequence[Size]) -> Value:
         own = x.shape[axis] if axis < x.rank else Size.of(-1)
         if not literal and size == own != Size.of(-1) and b.chance(0.6):
             target[axis] = Size.of(0)
-        elif not literal:
-            b.excluded |= {i for i in range(BINDINGS) if size.at[i] == 0 != own.at[i]}
     if Size.of(-1) in target:
         others = [n for n, size in zip(shape, target, strict=True) if size != Size.of(-1)]
         b.excluded |= {i for i in range(BINDINGS) if literal and any(n.at[i] == 0 for n in others)}

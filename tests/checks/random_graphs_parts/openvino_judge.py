@@ -1,0 +1,109 @@
+"""Decides whether the IR that the command writes gives ONNX Runtime's outputs under OpenVINO."""
+
+import functools
+import json
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import onnx
+import openvino
+
+from .builder import Feeds
+from .isolation import Child, Crashed
+from .judge import Case, Fault, Trials, Unusable, difference, run_tool, session
+
+SETTINGS = {
+    "INFERENCE_PRECISION_HINT": "f32",
+    "INFERENCE_NUM_THREADS": 1,
+    "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0,
+}
+LARGEST_EXACT_INTEGER = 1 << 24
+
+
+class Refused(Unusable):
+    """The command said that it has no lowering for the graph, and wrote nothing."""
+
+
+@functools.cache
+def core() -> openvino.Core:
+    return openvino.Core()
+
+
+def run_ir(model: Path, inputs: list[Feeds]) -> list[list[np.ndarray]]:
+    request = core().compile_model(str(model), "CPU", SETTINGS).create_infer_request()
+    return [list(request.infer(feeds).to_tuple()) for feeds in inputs]
+
+
+def exceeds_precision(model: onnx.ModelProto, feeds: Feeds) -> bool:
+    """Whether the graph computes an integer that the runtime cannot hold, or a NaN, which ops may drop."""
+    probe = onnx.ModelProto()
+    probe.CopyFrom(model)
+    del probe.graph.output[:]
+    names = [name for node in model.graph.node if node.op_type != "Constant" for name in node.output]
+    probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+    try:
+        arrays = session(probe.SerializeToString()).run(None, feeds)
+    except Exception:  # A node that no output needs may fail.
+        return False
+    return any(
+        np.isnan(a).any() if a.dtype.kind == "f" else (np.abs(a.astype(float)) > LARGEST_EXACT_INTEGER).any()
+        for a in arrays
+        if isinstance(a, np.ndarray)
+    )
+
+
+def with_named_nodes(model: onnx.ModelProto) -> bytes:
+    """Each node of the main graph is called after its op, so that the command's report shows the op."""
+    named = onnx.ModelProto()
+    named.CopyFrom(model)
+    for index, node in enumerate(named.graph.node):
+        node.name = f"{node.op_type}#{index}"
+    encoded: bytes = named.SerializeToString()
+    return encoded
+
+
+@dataclass
+class OpenVinoJudge:
+    tool: Path
+    scratch: Path
+    middle_passes: frozenset[str]
+    runtime: Child = field(default_factory=Child)
+
+    def convert(self, case: Case) -> Counter[str]:
+        """Writes out.xml. Counts the passes that fired and, if no middle pass did, the ops that were lowered."""
+        source, report = self.scratch / "in.onnx", self.scratch / "report.json"
+        source.write_bytes(with_named_nodes(case.model))
+        done = run_tool([self.tool, source, "-o", self.scratch / "out.xml", "--report", report, *case.flags])
+        if done.returncode == 1 and "OpenVINO" in done.stderr:
+            raise Refused(done.stderr.strip())
+        if done.returncode != 0:
+            raise Fault("fails", f"exit {done.returncode}: {done.stderr}")
+        found = json.loads(report.read_text(encoding="utf-8"))
+        fired = +Counter({entry["name"]: entry["rewrites"] for entry in found["passes"]})
+        if self.middle_passes.isdisjoint(fired):
+            sources = {name for node in found["nodes"] for name in node["sources"] if "#" in name}
+            fired.update(name.partition("#")[0] for name in sources)
+        return fired
+
+    def run(self, inputs: list[Feeds]) -> list[list[np.ndarray]]:
+        try:
+            return self.runtime.call(run_ir, self.scratch / "out.xml", inputs)
+        except Crashed as error:
+            raise Fault("crashes", error) from error
+        except RuntimeError as error:
+            raise Fault("does not run", str(error)[-280:]) from error
+
+    def check(self, case: Case, trials: Trials) -> Counter[str]:
+        """What `convert` counts; raises Fault or Refused."""
+        fired = self.convert(case)
+        arrays = (array for feeds, outputs in trials for array in [*feeds.values(), *outputs])
+        tolerance = 2e-2 if any(array.dtype == np.float16 for array in arrays) else 2e-4
+        produced = self.run([feeds for feeds, _ in trials])
+        for index, ((feeds, wanted), outputs) in enumerate(zip(trials, produced, strict=True)):
+            for output, want, got in zip(case.model.graph.output, wanted, outputs, strict=True):
+                found = difference(want, got, tolerance, signed_zeros=False, overflows=False)
+                if found and not exceeds_precision(case.model, feeds):
+                    raise Fault("differs", f"{output.name} in trial {index} is {found}")
+        return fired
