@@ -7,6 +7,7 @@ that this script does not know go to regraft, so `--baseline` with `--enable PAS
 """
 
 import argparse
+import os
 import statistics
 import subprocess
 import tempfile
@@ -15,8 +16,10 @@ from pathlib import Path
 from typing import Any
 
 import onnx
-import onnxruntime as ort
 from corpus import cases, load_judge
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is on by default, and read when the runtime loads.
+import onnxruntime as ort  # noqa: E402
 
 LEVELS = [ort.GraphOptimizationLevel.ORT_ENABLE_ALL, ort.GraphOptimizationLevel.ORT_DISABLE_ALL]
 

@@ -3,8 +3,11 @@
 peers.py PEER in.onnx out.onnx
 """
 
+import os
 import sys
 from collections.abc import Callable
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is on by default, and read when the runtime loads.
 
 
 def run_onnxsim(source: str, target: str) -> None:

@@ -1,6 +1,7 @@
 """Compare three published models before and after, on real sentences: published_models.py TOOL"""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -10,9 +11,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime as ort
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is on by default, and read when the runtime loads.
+import onnxruntime as ort  # noqa: E402
 
 Feeds = dict[str, Any]
 SENTENCES = ["Hello.", "The graph is smaller now, and it says the same thing."]

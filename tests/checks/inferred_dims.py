@@ -11,6 +11,7 @@ Needs onnx, onnxruntime and numpy.
 
 import argparse
 import json
+import os
 import re
 import subprocess
 import sys
@@ -24,7 +25,9 @@ from typing import Any
 import numpy as np
 import onnx
 import onnx.parser
-import onnxruntime as ort
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is on by default, and read when the runtime loads.
+import onnxruntime as ort  # noqa: E402
 
 FRESH = re.compile(r"\?(\d+)\.(\d+)\.(\d+)")
 Spec = dict[str, Any]

@@ -12,6 +12,7 @@ A case is ok, REFUSED with one line and no file, or WRONG. Needs onnx, onnxrunti
 import argparse
 import importlib
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -29,8 +30,12 @@ from typing import Any
 import numpy as np
 import onnx
 import onnx.parser
-import openvino
 from onnx.backend.test.case.node import collect_testcases
+
+# Both runtimes report their use to their makers by default.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+import openvino  # noqa: E402
 
 TOOL_SECONDS = 120
 Trial = tuple[dict[str, Any], list[Any]]

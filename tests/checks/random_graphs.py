@@ -65,8 +65,8 @@ class Finding:
 
 @functools.cache
 def middle_passes(tool: Path) -> dict[str, bool]:
-    """The name of each pass in `onnx_pipeline`, and whether it is on by default."""
-    stock = re.findall(r"passes::(\w+)", (PASSES / "onnx_pipeline.hpp").read_text(encoding="utf-8"))
+    """The name of each pass in `simplification_pipeline`, and whether it is on by default."""
+    stock = re.findall(r"passes::(\w+)", (PASSES / "simplification_pipeline.hpp").read_text(encoding="utf-8"))
     listed = subprocess.run([tool, "--list-passes"], capture_output=True, text=True, check=True).stdout
     enabled = {line.split()[1]: "off by default" not in line for line in listed.splitlines()}
     return {name: enabled[name] for name in stock}
@@ -84,7 +84,7 @@ def lowerings() -> list[str]:
     ops = {schema.name.lower(): schema.name for schema in onnx.defs.get_all_schemas()}
     # A Constant leaves no layer by which to see it.
     rows = [ops[tag.replace("_", "")] for tag in tags if tag != "constant"]
-    return [*rows, "pad_normalize", "inline_all_calls", "separate_outputs"]
+    return [*rows, "pad_normalize", "fence_wrong_fusions", "inline_all_calls", "separate_outputs"]
 
 
 @functools.cache

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "regraft/passes/back/onnx/split_to_onnx.hpp"
+#include "regraft/passes/back/openvino/fence_wrong_fusions.hpp"
 #include "regraft/passes/back/openvino/freeze_default_inputs.hpp"
 #include "regraft/passes/back/openvino/inline_all_calls.hpp"
 #include "regraft/passes/back/openvino/lower_activations.hpp"
@@ -25,12 +26,13 @@
 
 namespace regraft {
 
-using back_pipeline = pipeline<passes::split_to_onnx, passes::freeze_default_inputs, passes::remove_mentions,
-                               passes::inline_all_calls, passes::read_split_sequences,
-                               passes::stack_loop_sequences, passes::pad_normalize, passes::lower_arithmetic,
-                               passes::lower_activations, passes::lower_attention, passes::lower_images,
-                               passes::lower_indexing, passes::lower_movement, passes::lower_normalization,
-                               passes::lower_quantization, passes::lower_recurrence, passes::lower_reductions,
-                               passes::lower_windows, passes::lower_control_flow, passes::separate_outputs>;
+using back_pipeline =
+    pipeline<passes::split_to_onnx, passes::freeze_default_inputs, passes::remove_mentions,
+             passes::inline_all_calls, passes::read_split_sequences, passes::stack_loop_sequences,
+             passes::pad_normalize, passes::lower_arithmetic, passes::lower_activations,
+             passes::lower_attention, passes::lower_images, passes::lower_indexing, passes::lower_movement,
+             passes::lower_normalization, passes::lower_quantization, passes::lower_recurrence,
+             passes::lower_reductions, passes::lower_windows, passes::lower_control_flow,
+             passes::fence_wrong_fusions, passes::separate_outputs>;
 
 }  // namespace regraft

@@ -80,8 +80,8 @@ def power(b: Builder, op: str) -> None:
     elif kind == "whole":
         x, e = between(b, shape, b.real, -3, 3), between(b, own, b.choice(SIGNED[2:]), 0, 4, 0.5)
     elif kind == "integer":
-        x = between(b, shape, b.choice(SIGNED[2:]), b.choice([-9, 1]), 9)
-        e = between(b, own, b.choice(SIGNED[2:]), 0, 5, 0.5)
+        x = between(b, shape, b.choice(SIGNED[2:]), *b.choice([(-9, -1), (1, 9)]))
+        e = between(b, own, b.choice(SIGNED[2:]), b.near(0, -2), 5, 0.5)
         e = b.cast(e, np.float32) if b.chance(0.3) else e
     else:
         x, e = one_of(b, shape, [-1, 1]), between(b, own, np.int64, 2049, 70000, 0.5)

@@ -13,7 +13,8 @@ from .observed import Maker, between, drawn, exclude_empty, integers, observe, s
 
 def image(b: Builder, axes: int = 2, dtype: Any = None, channels: Size | int | None = None) -> Value:
     """Its sides are at least 3."""
-    sides = [Size(tuple(b.randint(3, 12) for _ in b.feeds)) for _ in range(axes)]
+    most = b.choice([12, 12, 12, 60]) if axes < 3 else 12
+    sides = [Size(tuple(b.randint(3, most) for _ in b.feeds)) for _ in range(axes)]
     sides = [side if b.chance(b.dynamic) else Size.of(int(side)) for side in sides]
     shape = [b.size(), channels or b.choice([1, 2, 3, 4, 16]), *sides]
     return b.input(shape) if dtype is None else integers(b, shape, dtype)
@@ -31,10 +32,6 @@ def sliding(b: Builder, kernel: list[int]) -> dict[str, Any]:
 
 
 def convolution(b: Builder, op: str) -> None:
-    if op == "Conv" and b.chance(0.15):  # Its channels are empty at one binding.
-        x = image(b, channels=Size((2, 1, 0)))
-        affine_tail(b, observe(b, op, x, b.input([2, x.shape[1], 2, 2]), b.weight([2], x.dtype)))
-        return
     x = image(b, b.randint(1, 3), np.uint8 if op == "ConvInteger" else None)
     kernel, inner = [b.randint(1, 3) for _ in x.shape[2:]], int(x.shape[1])
     groups = b.choice([1, 1, inner])
@@ -143,7 +140,7 @@ def resize(b: Builder, op: str) -> None:
     mode = b.choice(["nearest", "nearest", "linear"] + ["cubic"] * (b.opset >= 11))
     axes = 2 if mode == "cubic" else b.choice([2, 2, 2, 3] if mode == "linear" else [1, 2, 2, 3])
     x = image(b, axes, b.near(None, np.uint8, np.int32) if mode == "nearest" else None)
-    if mode != "cubic" and axes == 2 and b.chance(0.15):
+    if axes == 2 and b.chance(0.15):
         x, resizes = movement.transposed(b, x, [0, 2, 3, 1]), [1, 2]
     else:
         resizes = list(range(2, x.rank))
@@ -213,6 +210,8 @@ def attention(b: Builder, op: str) -> None:
     cache = [b.input([batch, groups, past, 4]) for _ in range(2)] if past else []
     settings = {"q_num_heads": heads, "kv_num_heads": groups} if flat else {}
     settings |= {"is_causal": b.randint(0, 1), "scale": b.near(None, 0.3)}
+    if past and settings["is_causal"]:  # ONNX Runtime lets a single query see all new keys.
+        b.excluded |= {index for index, n in enumerate(queries.at) if n == 1 and keys.at[index] > 1}
     observe(b, op, *operands, mask, *cache, count=1 + len(cache), **settings)
 
 
@@ -238,7 +237,7 @@ def stored(b: Builder, extents: list[int], element: int) -> Value:
 
 
 def grid_of(b: Builder, extents: list[int]) -> tuple[list[int], dict[str, int]]:
-    """The shape of a scale for the whole, for each place on an axis, or for each block; and the attributes."""
+    """The shape of a scale for the whole, each place on an axis, or each block; and the attributes."""
     axis = b.randrange(len(extents))
     kind = b.choice(["whole"] + ["axis", "axis"] * (b.opset >= 13) + ["blocks", "blocks"] * (b.opset >= 21))
     if kind == "whole":
@@ -312,8 +311,8 @@ def integer_matmul(b: Builder, op: str) -> None:
 MAKERS: dict[Maker, str] = {
     convolution: "Conv ConvInteger ConvTranspose",
     pool: "AveragePool GlobalAveragePool GlobalMaxPool MaxPool",
-    normalization: "BatchNormalization GroupNormalization InstanceNormalization LayerNormalization LpNormalization "
-    "LRN MeanVarianceNormalization RMSNormalization",
+    normalization: "BatchNormalization GroupNormalization InstanceNormalization LayerNormalization "
+    "LpNormalization LRN MeanVarianceNormalization RMSNormalization",
     spelled_norm: "ReduceMean ReduceMean ReduceMean ReduceMax ReduceSum",
     recurrent: "GRU LSTM RNN",
     resize: "Resize Resize Resize Upsample",

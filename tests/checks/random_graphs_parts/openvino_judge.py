@@ -37,7 +37,9 @@ def run_ir(model: Path, inputs: list[Feeds]) -> list[list[np.ndarray]]:
 
 
 def exceeds_precision(model: onnx.ModelProto, feeds: Feeds) -> bool:
-    """Whether the graph computes an integer that the runtime cannot hold, or a NaN, which ops may drop."""
+    """Whether there is an integer or a float64 beyond the runtime, or a NaN, which ops may drop."""
+    if any(array.dtype == np.float64 and np.isinf(array).any() for array in feeds.values()):
+        return True
     probe = onnx.ModelProto()
     probe.CopyFrom(model)
     del probe.graph.output[:]
@@ -69,10 +71,11 @@ class OpenVinoJudge:
     tool: Path
     scratch: Path
     middle_passes: frozenset[str]
+    excuses_precision: bool = True
     runtime: Child = field(default_factory=Child)
 
     def convert(self, case: Case) -> Counter[str]:
-        """Writes out.xml. Counts the passes that fired and, if no middle pass did, the ops that were lowered."""
+        """Writes out.xml. Counts the passes that fired and, if no middle pass did, the lowered ops."""
         source, report = self.scratch / "in.onnx", self.scratch / "report.json"
         source.write_bytes(with_named_nodes(case.model))
         done = run_tool([self.tool, source, "-o", self.scratch / "out.xml", "--report", report, *case.flags])
@@ -104,6 +107,6 @@ class OpenVinoJudge:
         for index, ((feeds, wanted), outputs) in enumerate(zip(trials, produced, strict=True)):
             for output, want, got in zip(case.model.graph.output, wanted, outputs, strict=True):
                 found = difference(want, got, tolerance, signed_zeros=False, overflows=False)
-                if found and not exceeds_precision(case.model, feeds):
+                if found and not (self.excuses_precision and exceeds_precision(case.model, feeds)):
                     raise Fault("differs", f"{output.name} in trial {index} is {found}")
         return fired

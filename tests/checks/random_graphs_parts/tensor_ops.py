@@ -224,8 +224,8 @@ MAKERS: dict[Maker, str] = {
     counted: "Range",
     plain_movement: "Concat Flatten Identity Shape Size Split Squeeze Transpose Unsqueeze",
     by_motif: "ConstantOfShape Expand If Loop Reshape Slice",
-    reduce: "ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum "
-    "ReduceSumSquare",
+    reduce: "ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd "
+    "ReduceSum ReduceSumSquare",
     cum_sum: "CumSum",
     softmax: "LogSoftmax Softmax",
     contraction: "Einsum Gemm MatMul",

@@ -1,4 +1,4 @@
-// OpenVINO's ops have no evaluators, so their numbers are left to tests/checks/openvino_ir.py.
+// OpenVINO's ops have no evaluators, so their numbers are left to the scripts in tests/checks.
 #include <string>
 
 #include "regraft/passes/back_pipeline.hpp"
@@ -110,7 +110,7 @@ TEST_CASE("the passes for OpenVINO change nothing a second time, and nothing for
 }
 
 TEST_CASE("a convolution gets an axis for its groups, and its bias as an Add") {
-  const graph whole = lowered(R"(g (float[N,2,H,W] x) => (float[] y)
+  const graph whole = lowered(R"(g (float[N,2,5,6] x) => (float[] y)
       <float[2,1,1,1] w = {1, 2}, float[2] b = {3, 4}> { y = Conv<group=2, pads=[0,1,2,3]>(x, w, b) })");
   CHECK(operations(whole) == "GroupConvolution Add");
   CHECK(last_op(whole).operand(1).value().extents() == ints{1, 2, 1, 1});
@@ -122,7 +122,7 @@ TEST_CASE("a convolution gets an axis for its groups, and its bias as an Add") {
 
 TEST_CASE("a pool that rounds up becomes one that rounds down") {
   const graph maximum = lowered(
-      "g (float[1,1,5,4] x) => (float[] y) { y = MaxPool<kernel_shape=[2,2], strides=[2,2], ceil_mode=1>(x) "
+      "g (uint8[1,1,5,4] x) => (uint8[] y) { y = MaxPool<kernel_shape=[2,2], strides=[2,2], ceil_mode=1>(x) "
       "}");
   CHECK(last_op(maximum)[openvino_ops::max_pool::rounding_type] == "floor");
   CHECK(last_op(maximum)[openvino_ops::convolution::pads_end] == ints{1, 0});
@@ -233,14 +233,55 @@ TEST_CASE("an If's condition of several axes becomes a scalar") {
   CHECK(last_op(whole).operand(0).shape().has_rank(0));
 }
 
-TEST_CASE("windows over four axes, and a cubic Resize of the channels, are refused") {
+TEST_CASE("windows over four axes, and weights of a dynamic shape, are refused") {
   const auto [text, reason] = GENERATE(table<const char*, const char*>(
       {{"g (float[1,1,3,3,3,3] x, float[1,1,2,2,2,2] w) => (y) { y = Conv(x, w) }", "three axes"},
        {"g (float[1,1,3,3,3,3] x) => (y) { y = MaxPool<kernel_shape=[2,2,2,2]>(x) }", "three axes"},
-       {R"(g (float[1,5,5,3] x) => (y) <float[4] s = {1, 2, 2, 1}> { y = Resize<mode="cubic">(x, "", s) })",
-        "cubic"}}));
+       {"g (float[1,C,3] x, float[2,C,1] w) => (y) { y = Conv(x, w) }", "not static"}}));
   const graph whole = lowered(text);
   CHECK_THAT(reason_left(last_op(whole)), mentions(reason));
+}
+
+TEST_CASE("a guard against an empty axis is left out where the sizes make it needless") {
+  const auto product = [](const char* a, const char* b) {
+    return operations(lowered(message("g (float[", a, "] a, float[", b, "] b) => (y) { y = MatMul(a, b) }")));
+  };
+  CHECK_THAT(product("N,K", "K,3"), mentions("Pad-12"));
+  CHECK(product("N,K", "4,3") == "MatMul");
+  CHECK(product("K,K", "K,3") == "MatMul");
+  const auto pool = [](const char* batch) {
+    return operations(
+        lowered(message("g (float[", batch, ",1,W] x) => (y) { y = AveragePool<kernel_shape=[2]>(x) }")));
+  };
+  CHECK_THAT(pool("N"), mentions("Pad-12") && mentions("Slice-8"));
+  CHECK(pool("2") == "AvgPool");
+}
+
+TEST_CASE("a Resize stays one layer where the runtime computes it rightly") {
+  const auto [sizes, scale, native] =
+      GENERATE(table<const char*, const char*, bool>({{"H", "2", true},
+                                                      {"H", "0.5", true},
+                                                      {"H", "1.5", false},
+                                                      {"6", "1.5", true},
+                                                      {"6", "1.1", false},
+                                                      {"6", "0.333333", false}}));
+  const graph whole = lowered(message("g (float[1,1,", sizes, "] x) => (y) <float[3] s = {1, 1, ", scale,
+                                      R"(}> { y = Resize<mode="linear">(x, "", s) })"));
+  CHECK((operations(whole) == "Interpolate-11") == native);
+}
+
+TEST_CASE("quantized weights are fenced only where their scales vary inside a block of the sum") {
+  const auto [scales, settings, fences] =
+      GENERATE(table<const char*, const char*, std::size_t>({{"[2]", "axis=1", 0},
+                                                             {"[2]", "axis=0", 1},
+                                                             {"[1,2]", "axis=0, block_size=2", 0},
+                                                             {"[2,1]", "axis=1, block_size=2", 1}}));
+  graph whole =
+      parse(message("g (float[N,2] x) => (y) <int8[2,2] w = {1, 2, 3, 4}, float", scales,
+                    " s = {1, 2}> { d = DequantizeLinear<", settings, ">(w, s)  y = MatMul(x, d) }"),
+            21);
+  CHECK(lower(whole).rewrites("fence_wrong_fusions") == fences);
+  CHECK(lower(whole).rewrites() == 0);
 }
 
 TEST_CASE("an Einsum states its output") {

@@ -52,7 +52,7 @@ struct gather_nd : operation<"GatherND-8"> {
   static constexpr attribute_key<gather_nd, std::int64_t> batch_dims{"batch_dims"};
 };
 
-/// A copy that the runtime does not drop.
+/// A copy that the runtime keeps ahead of a body's result.
 struct identity : operation<"Identity-16"> {};
 
 struct non_zero : operation<"NonZero-3"> {

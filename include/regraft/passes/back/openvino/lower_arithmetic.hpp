@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "regraft/passes/back/openvino/detail/narrow_integers.hpp"
 #include "regraft/passes/back/openvino/detail/steps.hpp"
 
 namespace regraft {
@@ -44,11 +45,12 @@ inline outcome modulo(const lowering& op) {
                                         : elementwise<to::floor_mod>(op);
 }
 
-/// OpenVINO wants one type for both operands.
+/// OpenVINO wants one type for both operands, which must lose nothing of the exponent.
 inline outcome power(const lowering& op) {
   const element_type base = op.in(0).element();
   const element_type exponent = op.in(1).element();
-  const element_type common = is_floating(exponent) && !is_floating(base) ? exponent : base;
+  element_type common = is_floating(exponent) && !is_floating(base) ? exponent : base;
+  if (base != exponent && bit_width(common) < 32) common = element_type::f32;
   const out_port raised =
       op.apply<to::power>(converted(op, op.in(0), common), converted(op, op.in(1), common));
   return op.become(converted(op, raised, base));
@@ -76,7 +78,11 @@ inline outcome cast(const lowering& op) {
   const element_type element = op.out().element();
   if (element == op.in().element()) return pass_through(op);
   if (element == element_type::boolean) return op.become(op.apply<to::not_equal>(op.in(), 0));
-  return op.become(converted(op, op.in(), element));
+  const element_type source = op.in().element();
+  const bool fits =
+      bit_width(source) < bit_width(element) && (is_signed_integer(element) || !is_signed_integer(source));
+  const bool wraps = is_integer(source) && is_narrow_integer(element) && !fits;
+  return op.become(wraps ? wrapped(op, op.in(), element) : converted(op, op.in(), element));
 }
 
 inline outcome is_infinite(const lowering& op) {
@@ -100,18 +106,18 @@ inline outcome shift(const lowering& op) {
 }
 
 inline constexpr std::array arithmetic_rules{
-    rule<from::abs>(elementwise<to::abs>),
+    rule<from::abs>(wrapping<elementwise<to::abs>>),
     rule<from::acos>(elementwise<to::acos>),
     rule<from::acosh>(elementwise<to::acosh>),
-    rule<from::add>(elementwise<to::add>),
+    rule<from::add>(wrapping<elementwise<to::add>>),
     rule<from::and_>(elementwise<to::logical_and>),
     rule<from::asin>(elementwise<to::asin>),
     rule<from::asinh>(elementwise<to::asinh>),
     rule<from::atan>(elementwise<to::atan>),
     rule<from::atanh>(elementwise<to::atanh>),
-    rule<from::bit_shift>(shift),
+    rule<from::bit_shift>(wrapping<shift>),
     rule<from::bitwise_and>(elementwise<to::bitwise_and>),
-    rule<from::bitwise_not>(elementwise<to::bitwise_not>),
+    rule<from::bitwise_not>(wrapping<elementwise<to::bitwise_not>>),
     rule<from::bitwise_or>(elementwise<to::bitwise_or>),
     rule<from::bitwise_xor>(elementwise<to::bitwise_xor>),
     rule<from::cast, from::cast_like>(cast),
@@ -119,7 +125,7 @@ inline constexpr std::array arithmetic_rules{
     rule<from::clip>(clip),
     rule<from::cos>(elementwise<to::cos>),
     rule<from::cosh>(elementwise<to::cosh>),
-    rule<from::div>(divide),
+    rule<from::div>(wrapping<divide>),
     rule<from::equal>(elementwise<to::equal>),
     rule<from::erf>(elementwise<to::erf>),
     rule<from::exp>(elementwise<to::exp>),
@@ -134,9 +140,9 @@ inline constexpr std::array arithmetic_rules{
     rule<from::max>(variadic<to::maximum>),
     rule<from::mean>(mean),
     rule<from::min>(variadic<to::minimum>),
-    rule<from::mod>(modulo),
-    rule<from::mul>(elementwise<to::multiply>),
-    rule<from::neg>(elementwise<to::negative>),
+    rule<from::mod>(wrapping<modulo>),
+    rule<from::mul>(wrapping<elementwise<to::multiply>>),
+    rule<from::neg>(wrapping<elementwise<to::negative>>),
     rule<from::not_>(elementwise<to::logical_not>),
     rule<from::or_>(elementwise<to::logical_or>),
     rule<from::pow>(power),
@@ -146,7 +152,7 @@ inline constexpr std::array arithmetic_rules{
     rule<from::sin>(elementwise<to::sin>),
     rule<from::sinh>(elementwise<to::sinh>),
     rule<from::sqrt>(elementwise<to::sqrt>),
-    rule<from::sub>(elementwise<to::subtract>),
+    rule<from::sub>(wrapping<elementwise<to::subtract>>),
     rule<from::sum>(variadic<to::add>),
     rule<from::tan>(elementwise<to::tan>),
     rule<from::where>([](const lowering& op) { return op.become(op.select(op.in(0), op.in(1), op.in(2))); }),

@@ -118,11 +118,10 @@ inline out_port first_condition(const lowering& op) {
 }
 
 /// The scan output of no passes. A size that is not a number is 0.
-inline tensor no_pieces(const out_port& output) {
+inline tensor no_pieces(const out_port& piece) {
   ints extents{0};
-  for (std::size_t axis = 1; axis < output.shape().sizes().size(); ++axis)
-    extents.push_back(output.shape()[axis].constant().value_or(0));
-  return tensor::owning(output.element(), extents, {});
+  for (const dim& size : piece.shape().sizes()) extents.push_back(size.constant().value_or(0));
+  return tensor::owning(piece.element(), extents, {});
 }
 
 /// The runtime leaves the outputs of a Loop without passes undefined, so an If answers for that case.
@@ -153,8 +152,11 @@ inline outcome loop(const lowering& op) {
     running.add_result("", value);
   const body idle = made.add_body(to::if_::else_body);
   const std::vector<out_port> first = parameters_in(idle);
-  for (std::size_t index = 0; index < made.output_count(); ++index)
-    idle.add_result("", index < carried ? first[index + 1] : idle.add_constant(no_pieces(op.out(index))));
+  const std::vector<node> results = op.subject().find_body(from::loop::body).results();
+  for (std::size_t index = 0; index < made.output_count(); ++index) {
+    idle.add_result("", index < carried ? first[index + 1]
+                                        : idle.add_constant(no_pieces(results.at(index + 1).operand(0))));
+  }
   return op.become(made.outputs());
 }
 

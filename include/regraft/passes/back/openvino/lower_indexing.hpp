@@ -5,6 +5,8 @@
 #include <limits>
 #include <string>
 
+#include "regraft/passes/back/openvino/detail/empty_axes.hpp"
+#include "regraft/passes/back/openvino/detail/narrow_integers.hpp"
 #include "regraft/passes/back/openvino/detail/steps.hpp"
 
 namespace regraft {
@@ -25,10 +27,7 @@ inline outcome gather_elements(const lowering& op) {
   out_port data = op.in();
   for (const std::int64_t other : range_of_axes(0, rank_of(data))) {
     if (other == axis || data.shape()[other] == op.in(1).shape()[other]) continue;
-    dims sizes = data.shape().sizes();
-    sizes[static_cast<std::size_t>(other)] = op.in(1).shape()[other];
-    data = op.make<to::slice>(tensor_type(data.element(), sizes),
-                              {data, ints{0}, span_of(op, op.in(1), other, other + 1), ints{1}, ints{other}});
+    data = cropped(op, data, other, span_of(op, op.in(1), other, other + 1), op.in(1).shape()[other]);
   }
   return op.become<to::gather_elements>({data, op.in(1)}, {to::gather_elements::axis = axis});
 }
@@ -111,10 +110,7 @@ inline outcome top_k(const lowering& op) {
   // OpenVINO needs a count of at least 1.
   std::vector<out_port> found = best(op, op.in(), op.apply<to::maximum>(count, 1), axis, largest).outputs();
   const out_port end = reshaped(op, count, {1});
-  for (out_port& part : found) {
-    part = op.make<to::slice>(tensor_type(part.element(), op.out().shape()),
-                              {part, ints{0}, end, ints{1}, ints{axis}});
-  }
+  for (out_port& part : found) part = cropped(op, part, axis, end, op.out().shape()[axis]);
   return op.become(found);
 }
 
@@ -149,8 +145,8 @@ inline constexpr std::array indexing_rules{
     rule<from::non_zero>(non_zero),
     rule<from::one_hot>(one_hot),
     rule<from::reverse_sequence>(reverse_sequence),
-    rule<from::scatter, from::scatter_elements>(scatter_elements),
-    rule<from::scatter_nd>(scatter_nd),
+    rule<from::scatter, from::scatter_elements>(wrapping<scatter_elements>),
+    rule<from::scatter_nd>(wrapping<scatter_nd>),
     rule<from::top_k>(top_k),
 };
 

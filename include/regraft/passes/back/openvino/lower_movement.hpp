@@ -1,6 +1,7 @@
 // Ops that reshape, cut, join or make tensors, for OpenVINO IR.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -29,7 +30,19 @@ outcome change_rank(const lowering& op) {
   if (rank_of(op.in()) == rank_of(op.out())) return pass_through(op);
   const auto axes = std::same_as<Op, to::squeeze> ? onnx_semantics::squeezed_axes(op.subject())
                                                   : onnx_semantics::unsqueezed_axes(op.subject());
-  return axes ? op.become<Op>({op.in(), as_ints(*axes)}) : refuse("its axes are unknown");
+  if (!axes) return refuse("its axes are unknown");
+  if (op.in().shape().element_count() != 0) return op.become<Op>({op.in(), as_ints(*axes)});
+  // The runtime would solve for a dynamic size beside the 0.
+  ints sources = range_of_axes(0, rank_of(op.in()));
+  if constexpr (std::same_as<Op, to::squeeze>) {
+    std::erase_if(sources, [&](std::int64_t axis) { return std::ranges::count(as_ints(*axes), axis) > 0; });
+  } else {
+    ints added = as_ints(*axes);
+    std::ranges::sort(added);
+    for (const std::int64_t axis : added) sources.insert(sources.begin() + axis, rank_of(op.in()));
+  }
+  const out_port sizes = gathered(op, joined(op, {shape_of(op, op.in()), op.value(ints{1})}), sources);
+  return op.become(reshaped_to(op, op.in(), sizes, op.out().shape()));
 }
 
 inline outcome transpose(const lowering& op) {
@@ -75,14 +88,26 @@ inline outcome split(const lowering& op) {
   return op.become(op.make_node<to::variadic_split>(types, {op.in(), make_scalar(axis), lengths}).outputs());
 }
 
+/// The runtime crashes on axes that it learns at run time, so then each axis gets its bounds.
 inline outcome slice(const lowering& op) {
   const out_port starts = list_operand(op, from::slice::starts, 1);
   const auto count = starts.shape()[0].constant();
   if (count == 0) return pass_through(op);
   if (!count || *count > rank_of(op.in())) return refuse("the number of its axes is unknown");
+  const out_port ends = list_operand(op, from::slice::ends, 2);
   const out_port steps = op.in(4) ? op.in(4) : op.value(ints(static_cast<std::size_t>(*count), 1));
-  return op.become<to::slice>({op.in(), starts, list_operand(op, from::slice::ends, 2), steps,
-                               list_operand(op, from::slice::axes, 3)});
+  const out_port given = list_operand(op, from::slice::axes, 3);
+  if (const auto axes = given ? given.known().integers() : range_of_axes(0, *count))
+    return op.become<to::slice>({op.in(), starts, ends, steps, *axes});
+  const auto for_all_axes = [&](const out_port& listed, std::int64_t otherwise) {
+    using tag = to::scatter_elements_update;
+    return op.make<tag>(tensor_type(element_type::i64, {rank_of(op.in())}),
+                        {ints(op.in().shape().rank(), otherwise), given,
+                         converted(op, listed, element_type::i64), make_scalar(std::int64_t{0})},
+                        {tag::reduction = "none", tag::use_init_val = 1});
+  };
+  return op.become<to::slice>({op.in(), for_all_axes(starts, 0), for_all_axes(ends, open_end),
+                               for_all_axes(steps, 1), range_of_axes(0, rank_of(op.in()))});
 }
 
 inline outcome read_shape(const lowering& op) {
@@ -126,9 +151,17 @@ inline outcome constant_of_shape(const lowering& op) {
       filled(op, op.value(given ? given.reshaped({}) : make_scalar(0.0F)), op.in(), op.out().shape()));
 }
 
+/// The runtime counts the steps to a limit that lies behind the start, as if it lay ahead.
 inline outcome range(const lowering& op) {
-  return op.become<to::range>({as_scalar(op, op.in(0)), as_scalar(op, op.in(1)), as_scalar(op, op.in(2))},
-                              {to::range::output_type = type_name(op.out().element())});
+  const out_port start = as_scalar(op, op.in(0));
+  const out_port step = as_scalar(op, op.in(2));
+  out_port limit = as_scalar(op, op.in(1));
+  const auto known = [](const out_port& value) { return value.known().elements().value_or(dims(1)).at(0); };
+  if (!provably_positive(known(step)) || !provably_at_most(known(start), known(limit))) {
+    limit = op.select(op.apply<to::greater>(step, 0), op.apply<to::maximum>(limit, start),
+                      op.apply<to::minimum>(limit, start));
+  }
+  return op.become<to::range>({start, limit, step}, {to::range::output_type = type_name(op.out().element())});
 }
 
 template <op_type Op>
@@ -136,6 +169,21 @@ outcome move_blocks(const lowering& op) {
   const bool blocks_first = op[from::depth_to_space::mode] == "DCR";
   return op.become<Op>({op.in()}, {Op::block_size = op[from::depth_to_space::blocksize],
                                    Op::mode = blocks_first ? "blocks_first" : "depth_first"});
+}
+
+/// The runtime's own op fails on an empty plane.
+inline outcome space_to_depth(const lowering& op) {
+  const shape& plane = op.in().shape();
+  if (provably_positive(plane[2]) && provably_positive(plane[3])) return move_blocks<to::space_to_depth>(op);
+  const std::int64_t side = op[from::depth_to_space::blocksize];
+  const out_port counts = op.rw().make<from::div>(shape_of(op, op.in()), ints{1, 1, side, side});
+  const out_port sizes = gathered(op, joined(op, {counts, op.value(ints{side})}), ints{0, 1, 2, 4, 3, 4});
+  const shape& out = op.out().shape();
+  const out_port blocks = reshaped_to(op, op.in(), sizes, {plane[0], plane[1], out[2], side, out[3], side});
+  const ints order =
+      op[from::depth_to_space::mode] == "DCR" ? ints{0, 3, 5, 1, 2, 4} : ints{0, 1, 3, 5, 2, 4};
+  return op.become(reshaped_to(op, permuted(op, blocks, order),
+                               op.rw().make<from::mul>(counts, ints{1, side * side, 1, 1}), out));
 }
 
 inline outcome eye(const lowering& op) {
@@ -166,7 +214,7 @@ inline constexpr std::array movement_rules{
     rule<from::shape>(read_shape),
     rule<from::size>(count_elements),
     rule<from::slice>(slice),
-    rule<from::space_to_depth>(move_blocks<to::space_to_depth>),
+    rule<from::space_to_depth>(space_to_depth),
     rule<from::split>(split),
     rule<from::squeeze>(change_rank<to::squeeze>),
     rule<from::tile>(tile),

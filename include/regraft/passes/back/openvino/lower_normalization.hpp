@@ -28,19 +28,19 @@ inline out_port inverse_magnitude(const lowering& op, const out_port& data, cons
   return op.apply<to::power>(op.apply<to::sqrt>(op.apply<to::add>(square, epsilon)), -1);
 }
 
-/// Squares overflow the narrow floats.
-inline out_port widened(const lowering& op, const out_port& data) {
-  return bit_width(data.element()) < 32 ? converted(op, data, element_type::f32) : data;
-}
-
 inline outcome batch_normalization(const lowering& op) {
   using tag = from::batch_normalization;
   if (op[tag::training_mode] != 0 || op.subject().output_count() > 1) return refuse("it is in training mode");
   if (op[tag::spatial] == 0 || rank_of(op.in()) < 2) return refuse("it does not work by channel");
-  const auto statistic = [&](std::size_t index) { return converted(op, op.in(index), op.in().element()); };
-  return op.become<to::batch_norm_inference>(
-      {op.in(), statistic(1), statistic(2), statistic(3), statistic(4)},
+  // The statistics may be of a wider type than the data, and beyond its range.
+  const element_type element = op.in().element();
+  const bool mixed = op.in(1).element() != element || op.in(3).element() != element;
+  const out_port x = mixed ? widened(op, op.in()) : op.in();
+  const auto statistic = [&](std::size_t index) { return converted(op, op.in(index), x.element()); };
+  const out_port y = op.make<to::batch_norm_inference>(
+      type_of(x), {x, statistic(1), statistic(2), statistic(3), statistic(4)},
       {to::batch_norm_inference::epsilon = op[tag::epsilon]});
+  return op.become(converted(op, y, element));
 }
 
 inline outcome instance_normalization(const lowering& op) {
@@ -76,7 +76,7 @@ inline outcome layer_normalization(const lowering& op) {
 inline outcome rms_normalization(const lowering& op) {
   using tag = from::rms_normalization;
   const ints axes = range_of_axes(from_front(op[tag::axis], op.in()), rank_of(op.in()));
-  const out_port x = widened(op, op.in());
+  const out_port x = widened(op, op.in());  // Squares overflow the narrow floats.
   const out_port unit = op.apply<to::multiply>(x, inverse_magnitude(op, x, axes, op[tag::epsilon]));
   return op.become(op.apply<to::multiply>(converted(op, unit, op.in(1).element()), op.in(1)));
 }

@@ -1,7 +1,9 @@
 // Quantization, for OpenVINO IR. It is spelled out as arithmetic, which keeps ONNX's rounding.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <optional>
 
 #include "regraft/passes/back/openvino/detail/steps.hpp"
 
@@ -18,13 +20,38 @@ inline out_port quantization_parameter(const lowering& op, const out_port& given
   return gathered(op, converted(op, given, element), blocks, axis);
 }
 
+/// For a stored matrix in whole blocks, the sizes in which each block has an axis of its own. In that form
+/// the runtime keeps the weights quantized.
+inline std::optional<ints> extents_in_blocks(const lowering& op) {
+  const std::int64_t block = op[from::dequantize_linear::block_size];
+  const auto is_stored = [](const out_port& given) { return !given || given.value(); };
+  if (block <= 0 || rank_of(op.in()) != 2 || !std::ranges::all_of(op.subject().operands(), is_stored))
+    return std::nullopt;
+  ints extents = op.in().value().extents();
+  const auto place = extents.begin() + from_front(op[from::dequantize_linear::axis], op.in());
+  if (*place % block != 0) return std::nullopt;
+  *place /= block;
+  if (op.in(1).value().extents() != extents || (op.in(2) && op.in(2).value().extents() != extents))
+    return std::nullopt;
+  extents.insert(place + 1, block);
+  return extents;
+}
+
 inline outcome dequantize(const lowering& op) {
   const element_type element = op.out().element();
-  const element_type working = bit_width(op.in().element()) > 8 ? element_type::f32 : element;
-  out_port steps = converted(op, op.in(), working);
-  if (op.in(2)) steps = op.apply<to::subtract>(steps, quantization_parameter(op, op.in(2), working));
-  return op.become(
-      converted(op, op.apply<to::multiply>(steps, quantization_parameter(op, op.in(1), working)), element));
+  const bool is_wide = bit_width(op.in().element()) > 8 || op.in(1).element() != element;
+  const element_type working = is_wide ? element_type::f32 : element;
+  const auto blocks = extents_in_blocks(op);
+  const auto parameter = [&](const out_port& given) {
+    if (!blocks) return quantization_parameter(op, given, working);
+    ints extents = *blocks;
+    extents[static_cast<std::size_t>(from_front(op[from::dequantize_linear::axis], op.in())) + 1] = 1;
+    return converted(op, op.value(given.value().reshaped(extents)), working);
+  };
+  out_port steps = converted(op, blocks ? op.value(op.in().value().reshaped(*blocks)) : op.in(), working);
+  if (op.in(2)) steps = op.apply<to::subtract>(steps, parameter(op.in(2)));
+  const out_port product = op.apply<to::multiply>(steps, parameter(op.in(1)));
+  return op.become(converted(op, blocks ? reshaped_like(op, product, op.in()) : product, element));
 }
 
 /// `zero` may be null.

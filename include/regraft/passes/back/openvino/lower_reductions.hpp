@@ -4,7 +4,11 @@
 #include <algorithm>
 #include <array>
 #include <string>
+#include <string_view>
+#include <vector>
 
+#include "regraft/passes/back/openvino/detail/empty_axes.hpp"
+#include "regraft/passes/back/openvino/detail/narrow_integers.hpp"
 #include "regraft/passes/back/openvino/detail/steps.hpp"
 
 namespace regraft {
@@ -54,6 +58,8 @@ inline out_port length(const lowering& op, const out_port& x, const out_port& ax
 
 template <op_type Op>
 out_port extreme(const lowering& op, const out_port& x, const out_port& axes) {
+  if (is_floating(x.element()) && axes.shape()[0] != 0)
+    return doubled_after_search(op, reduction<Op>(op, halved_for_search(op, x), axes));
   if (x.element() != element_type::boolean) return reduction<Op>(op, x, axes);
   return op.apply<to::greater>(reduction<Op>(op, converted(op, x, element_type::i32), axes), 0);
 }
@@ -80,19 +86,27 @@ inline outcome cum_sum(const lowering& op) {
                                  to::cum_sum::reverse = op[from::cum_sum::reverse]});
 }
 
-inline outcome matmul(const lowering& op) {
-  return op.become<to::matmul>({op.in(0), op.in(1)},
-                               {to::matmul::transpose_a = 0, to::matmul::transpose_b = 0});
+inline out_port matrix_product(const lowering& op, bool transpose_a, bool transpose_b) {
+  out_port a = op.in(0);
+  out_port b = op.in(1);
+  const std::int64_t summed_of_a = rank_of(a) - (transpose_a ? 2 : 1);
+  const std::int64_t summed_of_b = std::max<std::int64_t>(rank_of(b) - (transpose_b ? 1 : 2), 0);
+  if (may_sum_nothing(op, a.shape()[summed_of_a], b.shape()[summed_of_b])) {
+    a = never_empty(op, a, {summed_of_a});
+    b = never_empty(op, b, {summed_of_b});
+  }
+  return op.make<to::matmul>(
+      type_of(op.out()), {a, b},
+      {to::matmul::transpose_a = transpose_a ? 1 : 0, to::matmul::transpose_b = transpose_b ? 1 : 0});
 }
+
+inline outcome matmul(const lowering& op) { return op.become(matrix_product(op, false, false)); }
 
 inline outcome gemm(const lowering& op) {
   const float alpha = op[from::gemm::alpha];
   const float beta = op[from::gemm::beta];
   if (!is_floating(op.out().element()) && (alpha != 1 || beta != 1)) return refuse("it scales integers");
-  const out_port plain =
-      op.make<to::matmul>(type_of(op.out()), {op.in(0), op.in(1)},
-                          {to::matmul::transpose_a = op[from::gemm::trans_a] != 0 ? 1 : 0,
-                           to::matmul::transpose_b = op[from::gemm::trans_b] != 0 ? 1 : 0});
+  const out_port plain = matrix_product(op, op[from::gemm::trans_a] != 0, op[from::gemm::trans_b] != 0);
   const out_port sum = scaled(op, plain, alpha);
   return op.become(op.in(2) && beta != 0 ? op.apply<to::add>(sum, scaled(op, op.in(2), beta)) : sum);
 }
@@ -108,17 +122,37 @@ inline std::string explicit_equation(std::string equation) {
   return message(equation, "->", output);
 }
 
+/// The axes of `factor` that may be empty, and whose letters in `term` are not among those of `output`.
+inline ints empty_summed_axes(const lowering& op, const out_port& factor, std::string_view term,
+                              std::string_view output) {
+  ints axes;
+  for (std::size_t place = 0; place < term.size(); ++place) {
+    if (term[place] == '.' || output.find(term[place]) != std::string_view::npos) continue;
+    const auto axis =
+        static_cast<std::int64_t>(place) + (term.find('.') < place ? rank_of(factor) - std::ssize(term) : 0);
+    if (may_sum_nothing(op, factor.shape()[axis], factor.shape()[axis])) axes.push_back(axis);
+  }
+  return axes;
+}
+
 inline outcome einsum(const lowering& op) {
-  const std::vector<out_port> factors = op.subject().operands();
-  const node made = op.add_node(to::einsum::id, std::array{type_of(op.out())},
-                                std::vector<operand>(factors.begin(), factors.end()));
-  made.set(to::einsum::equation = explicit_equation(std::string(op[from::einsum::equation])));
+  const std::string equation = explicit_equation(std::string(op[from::einsum::equation]));
+  std::string_view terms = std::string_view(equation).substr(0, equation.find("->"));
+  const std::string_view output = std::string_view(equation).substr(terms.size());
+  std::vector<operand> factors;
+  for (const out_port& factor : op.subject().operands()) {
+    const std::string_view term = terms.substr(0, terms.find(','));
+    terms.remove_prefix(std::min(term.size() + 1, terms.size()));
+    factors.emplace_back(never_empty(op, factor, empty_summed_axes(op, factor, term, output)));
+  }
+  const node made = op.add_node(to::einsum::id, std::array{type_of(op.out())}, factors);
+  made.set(to::einsum::equation = equation);
   return op.become(made.out());
 }
 
 inline constexpr std::array reductions_rules{
     rule<from::cum_sum>(cum_sum),
-    rule<from::einsum>(einsum),
+    rule<from::einsum>(wrapping<einsum>),
     rule<from::gemm>(gemm),
     rule<from::global_average_pool>(global_pool<to::reduce_mean>),
     rule<from::global_max_pool>(global_pool<to::reduce_max>),

@@ -5,8 +5,11 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "regraft/dialects/onnx/semantics/window.hpp"
+#include "regraft/passes/back/openvino/detail/empty_axes.hpp"
 #include "regraft/passes/back/openvino/detail/steps.hpp"
 
 namespace regraft {
@@ -50,49 +53,104 @@ inline node with_window(node made, const window& shape) {
   return made;
 }
 
-/// Replaces a Conv or a ConvTranspose by `plain`, or by `grouped`, whose weights have an axis for the groups.
-inline outcome convolve(const lowering& op, const window& shape, const op_id& plain, const op_id& grouped,
-                        const ints& output_padding = {}) {
+/// `data` with the window's pads as zeros of its own, which the window then loses.
+inline out_port with_pads_as_data(const lowering& op, const out_port& data, window& shape) {
+  ints before{0, 0};
+  ints after{0, 0};
+  for (std::int64_t& amount : shape.before) before.push_back(std::exchange(amount, 0));
+  for (std::int64_t& amount : shape.after) after.push_back(std::exchange(amount, 0));
+  if (std::ranges::max(before) == 0 && std::ranges::max(after) == 0) return data;
+  return op.rw().make<to::pad>(data, before, after, to::pad::pad_mode = "constant");
+}
+
+inline outcome check_convolution(const lowering& op) {
   if (rank_of(op.in()) > 5) return refuse("OpenVINO slides windows along three axes at most");
+  const auto extents = op.in(1).shape().extents();
+  if (!extents || checked_product(*extents) == 0)
+    return refuse("its weights are empty, or their shape is not static");
+  return {};
+}
+
+/// A `plain` op, or a `grouped` one, whose weights have an axis for the groups.
+inline node convolved(const lowering& op, const out_port& data, const value_type& type, const window& shape,
+                      const op_id& plain, const op_id& grouped) {
   const std::int64_t groups = op[from::conv::group];
   out_port weights = op.in(1);
-  if (groups != 1) {
-    auto extents = weights.shape().extents();
-    if (!extents) return refuse("it has groups, and the shape of its weights is not static");
+  if (auto extents = weights.shape().extents(); extents && groups != 1) {
     extents->front() /= groups;
     extents->insert(extents->begin(), groups);
     weights = reshaped(op, weights, *extents);
   }
-  const node made = with_window(op.add_node(groups == 1 ? plain : grouped, std::array{type_of(op.out())},
-                                            operand_list{op.in(), weights}),
-                                shape);
-  if (!output_padding.empty()) made.set(to::convolution_backprop_data::output_padding = output_padding);
-  if (!op.in(2)) return op.become(made.out());
-  return op.become(op.apply<to::add>(made.out(), along_axis(op, op.in(2), 1, rank_of(op.in()))));
+  return with_window(
+      op.add_node(groups == 1 ? plain : grouped, std::array{type}, operand_list{data, weights}), shape);
+}
+
+inline outcome become_biased(const lowering& op, const out_port& sums) {
+  return op.become(op.in(2) ? op.apply<to::add>(sums, along_axis(op, op.in(2), 1, rank_of(sums))) : sums);
 }
 
 inline outcome conv(const lowering& op) {
-  const auto shape = window_of(op);
-  return shape ? convolve(op, *shape, to::convolution::id, to::group_convolution::id)
-               : refuse("the size of its window is unknown");
+  if (outcome possible = check_convolution(op); !possible) return possible;
+  auto shape = window_of(op);
+  if (!shape) return refuse("the size of its window is unknown");
+  bool may_see_pads_alone = false;
+  for (std::size_t index = 0; index < shape->axes.size(); ++index) {
+    may_see_pads_alone |= shape->before[index] + shape->after[index] >= shape->axes[index].extent() &&
+                          !provably_positive(op.in().shape()[index + 2]);
+  }
+  const out_port data = may_see_pads_alone ? with_pads_as_data(op, op.in(), *shape) : op.in();
+  return become_biased(
+      op,
+      convolved(op, data, type_of(op.out()), *shape, to::convolution::id, to::group_convolution::id).out());
+}
+
+/// How much further than its windows the output of a ConvTranspose reaches. Nothing if that depends on the
+/// run.
+inline std::optional<ints> output_padding(const lowering& op, const window& shape) {
+  ints extra = op[from::conv_transpose::output_padding];
+  extra.resize(shape.axes.size());
+  for (std::size_t index = 0; !op[from::conv_transpose::output_shape].empty() && index < extra.size();
+       ++index) {
+    const auto& axis = shape.axes[index];
+    const dim covered = ((op.in().shape()[index + 2] - 1) * axis.stride) + axis.extent();
+    const dim missing = axis.output + axis.pads.before + axis.pads.after - covered;
+    if (!missing.is_constant()) return std::nullopt;
+    extra[index] = missing.value();
+  }
+  return extra;
 }
 
 inline outcome conv_transpose(const lowering& op) {
   const auto shape = window_of(op);
   if (!shape || !shape->is_explicit()) return refuse("its window or its pads are unknown");
-  ints extra = op[from::conv_transpose::output_padding];
-  extra.resize(shape->axes.size());
-  // A stated output shape may ask for more than the windows cover.
-  for (std::size_t index = 0; !op[from::conv_transpose::output_shape].empty() && index < extra.size();
-       ++index) {
-    const auto& axis = shape->axes[index];
-    const dim covered = ((op.in().shape()[index + 2] - 1) * axis.stride) + axis.extent();
-    const dim missing = axis.output + axis.pads.before + axis.pads.after - covered;
-    if (!missing.is_constant()) return refuse("its pads depend on the run");
-    extra[index] = missing.value();
+  if (outcome possible = check_convolution(op); !possible) return possible;
+  const auto extra = output_padding(op, *shape);
+  if (!extra) return refuse("its pads depend on the run");
+  // An empty axis has an output too, if the window is longer than its stride and pads.
+  ints guarded;
+  ints rims;
+  value_type type = type_of(op.out());
+  for (const std::int64_t axis : range_of_axes(2, rank_of(op.in()))) {
+    const auto index = static_cast<std::size_t>(axis - 2);
+    const std::int64_t rim = shape->axes[index].extent() + (*extra)[index] - shape->strides[index] -
+                             shape->before[index] - shape->after[index];
+    if (rim <= 0 || provably_positive(op.in().shape()[axis])) continue;
+    guarded.push_back(axis);
+    rims.push_back(rim);
+    type = with_size(type, axis, dim());
   }
-  return convolve(op, *shape, to::convolution_backprop_data::id, to::group_convolution_backprop_data::id,
-                  extra);
+  const node made = convolved(op, never_empty(op, op.in(), guarded), type, *shape,
+                              to::convolution_backprop_data::id, to::group_convolution_backprop_data::id);
+  made.set(to::convolution_backprop_data::output_padding = *extra);
+  out_port sums = made.out();
+  for (std::size_t index = 0; index < guarded.size(); ++index) {
+    const std::int64_t axis = guarded[index];
+    const auto stride = static_cast<double>(shape->strides[static_cast<std::size_t>(axis - 2)]);
+    const out_port end = op.apply<to::add>(scaled(op, span_of(op, op.in(), axis, axis + 1), stride),
+                                           static_cast<double>(rims[index]));
+    sums = cropped(op, sums, axis, end, op.out().shape()[axis]);
+  }
+  return become_biased(op, sums);
 }
 
 /// The further pads at the end with which rounding down finds the windows that `ceil_mode` does. OpenVINO's
@@ -111,6 +169,40 @@ inline ints overhang(const lowering& op, const window& shape) {
   return extra;
 }
 
+inline bool is_never_minus_infinity(const out_port& value) {
+  return !is_floating(value.element()) || value.producer()
+                                              .is<from::relu, from::sigmoid, from::tanh, from::hard_swish,
+                                                  to::relu, to::sigmoid, to::tanh, to::hswish, to::clamp>();
+}
+
+inline node add_pool(const lowering& op, const op_id& pool, const out_port& data, const window& shape) {
+  const value_type type = with_size(tensor_type(data.element(), op.out().shape()), 0, data.shape()[0]);
+  const std::array types{type, tensor_type(element_type::i64, type.shape)};
+  const node made =
+      op.add_node(pool, std::span(types).first(pool == to::max_pool_8::id ? 2 : 1), operand_list{data});
+  made.set(to::max_pool::kernel = shape.kernel);
+  made.set(to::max_pool::rounding_type = "floor");
+  return with_window(made, shape);
+}
+
+/// The maxima, and their indices if those are read.
+inline std::vector<out_port> pooled_maxima(const lowering& op, out_port data, const window& shape) {
+  // The runtime gives no index for an integer that is the least of its type.
+  if (op.is_read(1) && !is_floating(data.element())) data = converted(op, data, element_type::f32);
+  const bool is_finite = is_never_minus_infinity(op.in());
+  const bool is_plain = !shape.is_dilated() && !op.is_read(1);
+  const node made = add_pool(op, is_plain ? to::max_pool::id : to::max_pool_8::id,
+                             is_finite ? data : halved_for_search(op, data), shape);
+  if (!is_plain) {
+    made.set(to::max_pool_8::index_element_type = "i64");
+    made.set(to::max_pool_8::axis = 0);
+  }
+  const out_port maxima = is_finite ? made.out() : doubled_after_search(op, made.out());
+  std::vector<out_port> found{converted(op, maxima, op.in().element())};
+  if (op.is_read(1)) found.push_back(made.out(1));
+  return found;
+}
+
 inline outcome pool(const lowering& op) {
   if (rank_of(op.in()) > 5) return refuse("OpenVINO slides windows along three axes at most");
   auto shape = window_of(op);
@@ -123,35 +215,29 @@ inline outcome pool(const lowering& op) {
     return refuse("the runtime misplaces SAME_LOWER windows that give indices, unless the sizes are static");
   const ints extra = overhang(op, *shape);
   bool counts_pads = op[from::average_pool::count_include_pad] != 0;
-  out_port data = op.in();
+  const dim batch = op.in().shape()[0];
+  out_port data = provably_positive(batch) ? op.in() : never_empty(op, op.in(), {0});
   if (counts_pads && std::ranges::max(extra) > 0) {
     if (shape->is_dilated()) return refuse("runtimes disagree on what its dilated last window counts");
-    // The pads count and the overhang does not, so the pads become data.
-    ints before{0, 0};
-    ints after{0, 0};
-    for (std::int64_t& amount : shape->before) before.push_back(std::exchange(amount, 0));
-    for (std::int64_t& amount : shape->after) after.push_back(std::exchange(amount, 0));
-    if (std::ranges::max(before) > 0 || std::ranges::max(after) > 0)
-      data = op.rw().make<to::pad>(data, before, after, to::pad::pad_mode = "constant");
+    // The pads count, and the overhang does not.
+    data = with_pads_as_data(op, data, *shape);
     counts_pads = false;
   }
   for (std::size_t index = 0; index < extra.size(); ++index) shape->after[index] += extra[index];
 
-  const std::array types{type_of(op.out()), tensor_type(element_type::i64, op.out().shape())};
-  node made;
+  std::vector<out_port> found;
   if (op.subject().is<from::average_pool>()) {
-    made = op.add_node(shape->is_dilated() ? to::avg_pool_16::id : to::avg_pool::id,
-                       std::span(types).first(1), operand_list{data});
+    const node made =
+        add_pool(op, shape->is_dilated() ? to::avg_pool_16::id : to::avg_pool::id, data, *shape);
     made.set(to::avg_pool::exclude_pad = counts_pads ? 0 : 1);
-  } else if (shape->is_dilated() || op.is_read(1)) {
-    made = op.make_node<to::max_pool_8>(
-        types, {data}, {to::max_pool_8::index_element_type = "i64", to::max_pool_8::axis = 0});
+    found = made.outputs();
   } else {
-    made = op.make<to::max_pool>(types[0], {data}).producer();
+    found = pooled_maxima(op, data, *shape);
   }
-  made.set(to::max_pool::kernel = shape->kernel);
-  made.set(to::max_pool::rounding_type = "floor");
-  return op.become(with_window(made, *shape).outputs());
+  for (out_port& part : found) {
+    if (!provably_positive(batch)) part = cropped(op, part, 0, span_of(op, op.in(), 0, 1), batch);
+  }
+  return op.become(found);
 }
 
 inline constexpr std::array windows_rules{

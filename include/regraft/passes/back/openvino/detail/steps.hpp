@@ -1,6 +1,7 @@
 // Small steps that many lowerings take. Where their inputs are known, they give constants.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -25,6 +26,13 @@ inline std::int64_t from_front(std::int64_t axis, const out_port& data) {
   return axis < 0 ? axis + rank_of(data) : axis;
 }
 
+inline value_type with_size(value_type type, std::int64_t axis, const dim& size) {
+  dims sizes = type.shape.sizes();
+  sizes.at(static_cast<std::size_t>(axis)) = size;
+  type.shape = sizes;
+  return type;
+}
+
 /// The output of a new ONNX op, or its value if that can be computed.
 inline out_port folded(const lowering& op, const out_port& made) {
   if (made.value()) return op.value(made.value());
@@ -41,6 +49,11 @@ inline out_port converted(const lowering& op, const out_port& data, element_type
   if (data.element() == element) return data;
   return op.make<to::convert>(tensor_type(element, data.shape()), {data},
                               {to::convert::destination_type = type_name(element)});
+}
+
+/// Floats in at least 32 bits.
+inline out_port widened(const lowering& op, const out_port& data) {
+  return bit_width(data.element()) < 32 ? converted(op, data, element_type::f32) : data;
 }
 
 /// `target` has no zeros, and may have one -1. Weights are not read.
@@ -155,8 +168,20 @@ inline out_port rounded(const lowering& op, const out_port& data) {
   return op.make<to::round>(type_of(data), {data}, {to::round::mode = "half_to_even"});
 }
 
+/// A factor beyond the normal numbers of float16 is applied in float32.
 inline out_port scaled(const lowering& op, const out_port& data, double factor) {
-  return factor == 1 ? data : op.apply<to::multiply>(data, factor);
+  if (factor == 1) return data;
+  const bool fits =
+      data.element() != element_type::f16 || (std::abs(factor) >= 0x1p-14 && std::abs(factor) <= 0x1p15);
+  return converted(op, op.apply<to::multiply>(fits ? data : widened(op, data), factor), data.element());
+}
+
+/// The runtime searches for a maximum from the lowest finite float on, and so never finds minus infinity.
+/// Among halved elements only that leaves the search where it began, and doubling then overflows to it.
+/// The same holds for a minimum.
+inline out_port halved_for_search(const lowering& op, const out_port& data) { return scaled(op, data, 0.5); }
+inline out_port doubled_after_search(const lowering& op, const out_port& found) {
+  return scaled(op, found, 2);
 }
 
 /// For an op that gives its input back. An output of the model keeps a layer of its own, to bear its name.

@@ -1,0 +1,180 @@
+// Reader(x)  ->  Reader(Maximum(x, x)), where the runtime would fuse the reader with what makes x, wrongly
+//
+// For OpenVINO IR alone. The runtime rewrites a model as it loads it, and some of its patterns check too
+// little. It drops an Identity before it looks for them, but sees through no Maximum.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <vector>
+
+#include "regraft/passes/back/openvino/detail/lowering.hpp"
+
+namespace regraft {
+namespace detail::to_openvino {
+
+inline bool is_arithmetic(node subject) {
+  return subject.is<to::add, to::subtract, to::multiply, to::divide, to::power, to::maximum, to::minimum>();
+}
+
+/// A constant, possibly converted.
+inline bool is_stored(out_port value) {
+  while (value.producer().is<to::convert>()) value = value.producer().operand(0);
+  return value.producer().is<builtin_ops::constant>();
+}
+
+/// Norms, activations and biases are matched by their constants' values, whatever axes those add.
+inline bool is_widened_by_constant(node reader, std::size_t input) {
+  if (!is_arithmetic(reader)) return false;
+  const out_port x = reader.operand(input);
+  const out_port other = reader.operand(1 - input);
+  if (!is_floating(x.element()) || is_stored(x) || !is_stored(other)) return false;
+  if (other.shape().rank() > x.shape().rank()) return true;
+  for (std::int64_t axis = -1; axis >= -std::ssize(other.shape().sizes()); --axis) {
+    if (other.shape()[axis] != 1 && !provably_different(x.shape()[axis], 1)) return true;
+  }
+  return false;
+}
+
+/// A reduction that drops its axis broadcasts along another, but is still taken for a norm's or a softmax's.
+inline bool has_dropped_axis(node reader, std::size_t input) {
+  const out_port x = reader.operand(input);
+  return (is_arithmetic(reader) || reader.is<to::sqrt>()) && is_floating(x.element()) &&
+         x.shape().rank() > 0 &&
+         x.producer().is<to::reduce_mean, to::reduce_sum, to::reduce_max, to::reduce_l2>() &&
+         x.shape().rank() < x.producer().operand(0).shape().rank();
+}
+
+/// A Broadcast is moved past its reader, with sizes that are right only if none is 0.
+inline bool may_broadcast_to_nothing(node reader, std::size_t input) {
+  const out_port x = reader.operand(input);
+  return x.producer().is<to::broadcast>() && reader.find("auto_broadcast") != nullptr &&
+         !(provably_positive(x.shape().element_count()) &&
+           provably_positive(reader.out().shape().element_count()));
+}
+
+/// A Pad is merged into the window that reads it, which then does not run on empty data.
+inline bool may_pad_nothing(node reader, std::size_t input) {
+  const node pad = reader.operand(input).producer();
+  if (input != 0 || !pad.is<to::pad>() || reader.find("pads_begin") == nullptr || !is_stored(pad.operand(2)))
+    return false;
+  const dims& sizes = pad.operand(0).shape().sizes();
+  return sizes.size() > 2 && !std::all_of(sizes.begin() + 2, sizes.end(), provably_positive);
+}
+
+/// Two Slices are merged whatever the signs of their bounds. One before a GatherElements is dropped.
+inline bool is_sliced_again(node reader, std::size_t input) {
+  return input == 0 && reader.is<to::slice, to::gather_elements>() &&
+         reader.operand(0).producer().is<to::slice>();
+}
+
+/// After a product of more than three axes, a constant along axis 1 is applied along the last.
+inline bool is_product_with_channels(node reader, std::size_t input) {
+  if (!is_arithmetic(reader) && !reader.is<to::prelu>()) return false;
+  out_port x = reader.operand(input);
+  const out_port other = reader.operand(1 - input);
+  if (x.shape().rank() < 4 || !is_stored(other) || other.shape().rank() + 1 < x.shape().rank() ||
+      other.shape()[1 - std::ssize(x.shape().sizes())] == 1)
+    return false;
+  constexpr int longest_fusion = 32;
+  for (int step = 0; step < longest_fusion && !x.producer().is<to::matmul>(); ++step) {
+    std::vector<out_port> variables = x.producer().operands();
+    std::erase_if(variables, is_stored);
+    if (variables.size() != 1 || variables.front().shape() != x.shape()) return false;
+    x = variables.front();
+  }
+  return x.producer().is<to::matmul>();
+}
+
+/// The scale and any zero point, if `weights` are stored numbers, less a zero point, times a scale.
+inline std::vector<out_port> dequantizing_operands(const out_port& weights) {
+  const node product = weights.producer();
+  if (!product.is<to::multiply, to::divide>()) return {};
+  for (const std::size_t side : {0U, 1U}) {
+    std::vector<out_port> operands{product.operand(1 - side)};
+    out_port steps = product.operand(side);
+    if (steps.producer().is<to::subtract, to::add>()) {
+      operands.push_back(steps.producer().operand(1));
+      steps = steps.producer().operand(0);
+    }
+    if (steps.producer().is<to::convert>() && is_stored(steps)) return operands;
+  }
+  return {};
+}
+
+/// Quantized weights are unpacked inside a MatMul, which is right for a matrix with one scale for all, one
+/// for each output, or one for each output and block of the summed axis.
+inline bool is_scaled_along_sum(node reader, std::size_t input) {
+  if (input != 1 || !reader.is<to::matmul>()) return false;
+  out_port weights = reader.operand(1);
+  const shape matrix = weights.shape();
+  bool sums_rows = reader[to::matmul::transpose_b] == 0;
+  bool is_plain = matrix.has_rank(2);
+  int reshapes = 0;
+  while (weights.producer().is<to::convert, to::transpose, to::reshape, to::squeeze, to::unsqueeze>()) {
+    const node step = weights.producer();
+    if (step.is<to::transpose>()) {
+      is_plain = is_plain && reshapes == 0 && step.operand(1).known().integers() == ints{1, 0};
+      sums_rows = !sums_rows;
+    }
+    reshapes += step.is<to::convert, to::transpose>() ? 0 : 1;
+    weights = step.operand(0);
+  }
+  const shape& stored = weights.shape();
+  const dim outputs = matrix[reader[to::matmul::transpose_b] == 0 ? -1 : -2];
+  is_plain = is_plain && reshapes <= 1 && stored.has_rank(reshapes == 0 ? 2 : 3) &&
+             stored[sums_rows ? -1 : 0] == outputs;
+  return std::ranges::any_of(dequantizing_operands(weights), [&](const out_port& given) {
+    if (given.shape().element_count() == 1) return false;
+    dims wanted = stored.sizes();
+    if (is_plain) wanted[wanted.size() - (sums_rows ? 2 : 1)] = 1;
+    return !is_plain || !is_stored(given) || given.shape() != shape(wanted);
+  });
+}
+
+inline constexpr std::array wrong_fusions{is_widened_by_constant, has_dropped_axis, may_broadcast_to_nothing,
+                                          may_pad_nothing,        is_sliced_again,  is_product_with_channels,
+                                          is_scaled_along_sum};
+
+inline bool is_fence(node subject) {
+  return subject.is<to::maximum, to::logical_and>() && subject.operand(0) == subject.operand(1);
+}
+
+inline bool needs_fence(node reader, std::size_t input) {
+  const auto has_rank = [](const out_port& value) { return value && value.shape().has_rank(); };
+  if (reader.op().domain != to::domain || !std::ranges::all_of(reader.operands(), has_rank)) return false;
+  return !is_fence(reader) && !is_fence(reader.operand(input).producer()) &&
+         std::ranges::any_of(wrong_fusions, [&](const auto is_wrong) { return is_wrong(reader, input); });
+}
+
+}  // namespace detail::to_openvino
+
+namespace passes {
+struct fence_wrong_fusions;
+struct lower_control_flow;
+}  // namespace passes
+
+template <>
+struct pass<passes::fence_wrong_fusions> : detail::to_openvino::openvino_pass {
+  using run_after = list<passes::lower_control_flow>;
+
+  static void run(body scope, rewriter& rw) {
+    using namespace detail::to_openvino;
+    constexpr std::size_t most_fused_inputs = 3;
+    for (const node reader : scope.nodes()) {
+      for (std::size_t input = 0; input < std::min(reader.input_count(), most_fused_inputs); ++input) {
+        if (!needs_fence(reader, input)) continue;
+        rw.attempt(reader, [&] {
+          const lowering op(reader, rw);
+          const out_port x = op.in(input);
+          reader.set_operand(input, x.element() == element_type::boolean ? op.apply<to::logical_and>(x, x)
+                                                                         : op.apply<to::maximum>(x, x));
+          return outcome();
+        });
+      }
+    }
+  }
+};
+
+}  // namespace regraft

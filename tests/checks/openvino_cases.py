@@ -1,0 +1,238 @@
+#!/usr/bin/env python3
+"""Graphs that OpenVINO gets wrong unless they are lowered with care. Each must give ONNX Runtime's outputs.
+
+    tests/checks/openvino_cases.py --tool build/release/regraft
+
+Each is converted with and without the middle passes. Needs onnx, onnxruntime, openvino and numpy.
+"""
+
+import argparse
+import sys
+import tempfile
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import onnx.parser
+from random_graphs import simplifications
+from random_graphs_parts.judge import Case, Fault, Unusable, run_original
+from random_graphs_parts.openvino_judge import OpenVinoJudge
+
+LOWEST, INF = float(np.finfo(np.float32).min), float("inf")
+
+
+@dataclass(frozen=True)
+class Trap:
+    """A run binds symbols and inputs; other inputs are random. The `stored` ones become constants."""
+
+    inputs: str
+    nodes: str
+    runs: list[dict[str, Any]] = field(default_factory=lambda: [{}])
+    stored: str = ""
+
+
+def number(name: str, kind: str, *elements: float) -> str:
+    return f"{name} = Constant <value = {kind} {{{', '.join(map(str, elements))}}}> ()\n"
+
+
+def resize(settings: str, *scales: float) -> str:
+    return number("s", f"float[{len(scales)}]", *scales) + f'y = Resize <{settings}> (x, "", s)'
+
+
+def rms(keepdims: int, exponent: str = "float") -> str:
+    constants = number("two", exponent, 2) + number("eps", "float", 0.1) + number("a", "int64[1]", -1)
+    return f"""{constants} s = Pow (x, two)  v = ReduceMean <keepdims = {keepdims}> (s, a)
+               e = Add (v, eps)  r = Sqrt (e)  n = Div (x, r)  y = Mul (n, g)"""
+
+
+def recurrent(op: str, gates: int, outputs: str) -> Trap:
+    return Trap(
+        f"float[T,N,3] x, int32[N] l, float[2,N,2] h0, float[2,{2 * gates},3] w, float[2,{2 * gates},2] r",
+        f'{outputs} = {op} <hidden_size = 2, direction = "bidirectional"> (x, w, r, "", l, h0)',
+        [{"T": 4, "N": 3, "l": [4, 1, 2]}, {"T": 6, "N": 2, "l": [0, 5]}],
+        stored="w r",
+    )
+
+
+def quantized(weights: str, scales: str, settings: str, reader: str = "y = MatMul (x, d)") -> Trap:
+    return Trap(
+        f"float[N,32] x, {weights} w, float{scales} s, {weights.partition('[')[0]}{scales} z",
+        f"d = DequantizeLinear <{settings}> (w, s, z)  {reader}",
+        [{"N": 2}],
+        stored="w s z",
+    )
+
+
+SIDES = [{"H": 6, "W": 9}, {"H": 20, "W": 4}, {"H": 90, "W": 110}]
+BATCHES = [{"N": 2}, {"N": 0}, {"N": 1}]
+SUMS = [{"K": 3}, {"K": 0}]
+TIES = 'y = Resize <nearest_mode = "round_prefer_ceil"> (x, "", "", s)'
+TRAPS = {
+    "blocks along the sum": quantized("int4[32,4]", "[2,4]", "axis = 0, block_size = 16"),
+    "a last block that is short": quantized("uint4[32,4]", "[2,4]", "axis = 0, block_size = 20"),
+    "blocks along the outputs": quantized("int4[32,4]", "[32,2]", "axis = 1, block_size = 2"),
+    "a scale for each summed row": quantized("int8[32,4]", "[32]", "axis = 0"),
+    "the same, transposed": quantized("uint8[4,32]", "[32]", "axis = 1", "y = Gemm <transB = 1> (x, d)"),
+    "the same, spelled out": Trap(
+        "float[2,32] x, int8[32,64] w, float[32,1] s",
+        "c = Cast <to = 1> (w)  d = Mul (c, s)  y = MatMul (x, d)",
+        stored="w s",
+    ),
+    **{
+        f"{kind} arithmetic wraps": Trap(
+            f"{kind}[N] a, {kind}[N] b",
+            "s = Add (a, b)  d = Sub (a, b)  p = Mul (a, b)  n = BitwiseNot (a)  y = Cast <to = 1> (p)",
+            [{"N": 40}],
+        )
+        for kind in ("uint8", "int8", "uint16", "int16")
+    },
+    "a byte's quotient": Trap(
+        "int8[N] a, int8[N] b", "y = Div (a, b)", [{"a": [7, -7, 127], "b": [2, 2, -4], "N": 3}]
+    ),
+    "a narrowing cast": Trap("int32[40] x", "b = Cast <to = 5> (x)  y = Cast <to = 1> (b)"),
+    "an odd exponent": Trap("float16[2] x, int64 e", "y = Pow (x, e)", [{"x": [-1, 1], "e": 2049}], "e"),
+    "a fine exponent": Trap("float16[1] x, float e", "y = Pow (x, e)", [{"x": [-1], "e": 4097}], "e"),
+    "wide statistics": Trap(
+        "float16[2,1,3] x, float16[1] g, float[1] m, float[1] v",
+        "y = BatchNormalization (x, g, g, m, v)",
+        [{"g": [1], "m": [900], "v": [1e6]}],
+        stored="g m v",
+    ),
+    "an empty product": Trap("float[2,K] x, float[K,3] w, float[3] b", "y = Gemm (x, w, b)", SUMS, "b"),
+    "an empty batched product": Trap("float[2,2,3,K] x, float[2,2,K,3] w", "y = MatMul (x, w)", SUMS),
+    "an empty Einsum": Trap(
+        "float[2,3,K] x, float[2,K,3] w", 'y = Einsum <equation = "bik,bkj->bij"> (x, w)', SUMS
+    ),
+    "a convolution of pads": Trap(
+        "float[1,2,K] x, float[3,2,2] w", "y = Conv <pads = [2, 2]> (x, w)", SUMS, "w"
+    ),
+    "an empty deconvolution": Trap("float[1,2,K] x, float[2,3,3] w", "y = ConvTranspose (x, w)", SUMS, "w"),
+    "pools of an empty batch": Trap(
+        "float[N,3,4,4] x",
+        "y, i = MaxPool <kernel_shape = [2, 2]> (x)  z = AveragePool <kernel_shape = [2, 2]> (x)",
+        BATCHES,
+    ),
+    "blocks of an empty plane": Trap(
+        "float[1,2,K,4] x", "y = SpaceToDepth <blocksize = 2> (x)", [{"K": 4}, {"K": 0}]
+    ),
+    "an empty Expand": Trap(
+        "float[N,4] x, int64[1] s", "e = Expand (x, s)  y = Sub (e, x)", [run | {"s": [1]} for run in BATCHES]
+    ),
+    "an axis beside an empty one": Trap(
+        "float[0,N] x", number("a", "int64[1]", 0) + "e = Exp (x)  y = Unsqueeze (e, a)", BATCHES
+    ),
+    "a Range backwards": Trap("int64 a, int64 b, int64 c", "y = Range (a, b, c)", [{"a": 5, "b": 1, "c": 2}]),
+    "infinite extremes": Trap(
+        "float[3,K] x",
+        number("a", "int64[1]", 1) + "y = ReduceMax (x, a)  z = ReduceMin (x, a)",
+        [{"K": 1, "x": [[-INF], [INF], [1]]}, {"K": 0}],
+    ),
+    "the lowest float is finite": Trap(
+        "float[2] x", "m = ReduceMax (x)  y = IsInf (m)", [{"x": [LOWEST, -INF]}, {"x": [-INF, -INF]}]
+    ),
+    "a pool of minus infinity": Trap(
+        "float[1,1,4,4] x", "y = MaxPool <kernel_shape = [3, 3]> (x)", [{"x": np.full((1, 1, 4, 4), -INF)}]
+    ),
+    "lengths of an LSTM": recurrent("LSTM", 4, "y, h, c"),
+    "lengths of a GRU": recurrent("GRU", 3, "y, h"),
+    "lengths of an RNN": recurrent("RNN", 1, "y, h"),
+    "a mean that drops its axis": Trap("float[4,4] x, float[4] g", rms(0), stored="g"),
+    "a scale that widens": Trap("float[3,1] x, float[5] g", rms(1), stored="g"),
+    "a scale along the rows": Trap("float[4,4] x, float[4,1] g", rms(1), stored="g"),
+    "an exponent that adds an axis": Trap("float[3,4] x, float[4] g", rms(1, "float[1,1,1]"), stored="g"),
+    "a bias along axis 1": Trap(
+        "int32[3,3,2,6] x, int32[6,6] w, int32[3,1,1] b",
+        "m = MatMul (x, w)  y = Add (m, b)",
+        [{"w": np.eye(6)}],
+        "w b",
+    ),
+    "a tie at static sizes": Trap("float[1,1,2,20] x, int64[4] s", TIES, [{"s": [1, 1, 2, 6]}], "s"),
+    "ties at dynamic sizes": Trap(
+        "float[1,1,H,W] x, int64[4] s", TIES, [run | {"s": [1, 1, 6, 33]} for run in SIDES]
+    ),
+    "a size that is almost whole": Trap(
+        "float[1,1,H,W] x", resize('mode = "linear"', 1, 1, 0.333333, 0.333333), SIDES
+    ),
+    "a scale that changes no size": Trap(
+        "float[1,1,H,W] x", resize('nearest_mode = "floor"', 1, 1, 1.1, 1.7), SIDES
+    ),
+    "cubic on channels last": Trap(
+        "float[1,H,W,3] x, float[4] s",
+        'y = Resize <mode = "cubic"> (x, "", s)',
+        [run | {"s": [1, 2, 1.5, 1]} for run in SIDES],
+    ),
+    "regions without area": Trap(
+        "float[1,2,5,6] x, float[4,4] r, int64[4] b",
+        "y = RoiAlign <output_height = 2, output_width = 2> (x, r, b)",
+        [{"r": [[0, 0, 4, 4], [0, 0, 0, 0], [1, 1, 3, 1], [4, 4, 1, 1]], "b": [0] * 4}],
+    ),
+    "a Slice's axes as an input": Trap(
+        "float[4,3] x, int64[1] a",
+        number("s", "int64[1]", 1) + number("e", "int64[1]", 3) + "y = Slice (x, s, e, a)",
+        [{"a": [0]}, {"a": [-1]}],
+    ),
+    "indices in a corner": Trap(
+        "float[4,3] x, int64[1,2] i", "y = GatherElements <axis = 1> (x, i)", [{"i": [[2, 0]]}]
+    ),
+}
+
+
+def elements(value: onnx.ValueInfoProto, run: dict[str, Any], random: np.random.Generator) -> np.ndarray:
+    declared = value.type.tensor_type
+    dtype = onnx.helper.tensor_dtype_to_np_dtype(declared.elem_type)
+    if value.name in run:
+        return np.asarray(run[value.name], dtype)
+    extents = [run[size.dim_param] if size.dim_param else size.dim_value for size in declared.shape.dim]
+    drawn = random.standard_normal(extents) if dtype.kind == "f" else random.integers(0, 1 << 16, extents)
+    return np.asarray(drawn).astype(dtype)
+
+
+def case_of(trap: Trap) -> Case:
+    """The outputs are the values that nothing reads."""
+    header = '<ir_version: 10, opset_import: ["" : 21]>'
+    model = onnx.parser.parse_model(f"{header} g ({trap.inputs}) => () {{ {trap.nodes} }}")
+    graph, random = model.graph, np.random.default_rng(0)
+    feeds = [{value.name: elements(value, run, random) for value in graph.input} for run in trap.runs]
+    for value in [value for value in graph.input if value.name in trap.stored.split()]:
+        graph.initializer.append(onnx.numpy_helper.from_array(feeds[0][value.name], value.name))
+        graph.input.remove(value)
+    read = {name for node in graph.node for name in node.input}
+    for value in onnx.shape_inference.infer_shapes(model).graph.value_info:
+        if value.name not in read:
+            known = value.type.tensor_type
+            rank = len(
+                known.shape.dim if known.HasField("shape") else graph.input[0].type.tensor_type.shape.dim
+            )
+            graph.output.append(
+                onnx.helper.make_tensor_value_info(value.name, known.elem_type, [None] * rank)
+            )
+    return Case(model, feeds, ())
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--tool", required=True, type=Path, help="the regraft command")
+    tool = parser.parse_args().tool.resolve()
+    middle = simplifications(tool)
+    wrong = 0
+    with tempfile.TemporaryDirectory() as scratch:
+        judge = OpenVinoJudge(tool, Path(scratch), frozenset(middle), excuses_precision=False)
+        for name, trap in TRAPS.items():
+            case = case_of(trap)
+            try:
+                trials = run_original(case)
+                if len(trials) != len(trap.runs):
+                    raise Unusable("ONNX Runtime fails on a run")
+                for flags in ((), ("--disable=" + ",".join(middle),)):
+                    judge.check(replace(case, flags=flags), trials)
+            except (Fault, Unusable) as fault:
+                wrong += 1
+                print(f"WRONG {name}: {fault}")
+    print(f"{len(TRAPS) - wrong} ok, {wrong} wrong")
+    return int(wrong > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
