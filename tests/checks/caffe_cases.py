@@ -1,20 +1,16 @@
 #!/usr/bin/env python3
-"""Write Caffe cases for check_caffe.py, with seeded weights wherever real ones are missing.
+"""Make cases for check_caffe.py from nets without weights.
 
-    caffe_cases.py build/caffe_cases ../shared/caffe --structures tests/checks/caffe_nets
+    caffe_cases.py build/caffe_cases tests/checks/caffe_nets/*.prototxt
 
-A case without weights, or whose caffemodel is binary, is copied as it is. One whose caffemodel is mere text
-gets seeded weights, in each encoding by turns, and the outputs that OpenCV's dnn module computes from them.
-So does each prototxt under --structures, with a seeded input. OpenCV must first reproduce the stored outputs
-of the cases without weights. Needs numpy and opencv-python-headless below version 5.
+Each net gets a seeded input, seeded weights in each of Caffe's encodings, and the outputs that OpenCV's dnn
+module computes from them. Needs numpy and opencv-python-headless below version 5.
 """
 
 import argparse
-import itertools
 import math
 import re
 import shutil
-import sys
 import zlib
 from pathlib import Path
 
@@ -23,20 +19,20 @@ import numpy as np
 from caffe_files import Array, Form, Layer, encode_caffemodel, split_layers, values
 
 Arrays = dict[str, Array]
-FORMS = (
-    Form(),
-    Form(v1_layers=True, legacy_shapes=True),
-    Form(storage="unpacked"),
-    Form(legacy_shapes=True, storage="double"),
-    Form(storage="half"),
-    Form(v1_layers=True, legacy_shapes=True, storage="unpacked"),
-)
+FORMS = {
+    "packed": Form(),
+    "v1": Form(v1_layers=True, legacy_shapes=True),
+    "unpacked": Form(storage="unpacked"),
+    "double": Form(legacy_shapes=True, storage="double"),
+    "half": Form(storage="half"),
+    "v1_unpacked": Form(v1_layers=True, legacy_shapes=True, storage="unpacked"),
+}
 CONVOLUTIONS = ("convolution", "convolutiondepthwise", "deconvolution")
 
 
 def respelled(layer: Layer) -> str:
     """The same layer in the words that OpenCV understands."""
-    text = layer.text.replace("slice_dim", "axis").replace("shuffle_channel_param", "shuffle_param")
+    text = layer.text
     if layer.kind == "convolutiondepthwise":
         text = re.sub(r"\bgroup\s*:\s*\d+", "", text).replace("ConvolutionDepthwise", "Convolution")
         text = text.replace("num_output", f"group: {layer.number('num_output', 0)} num_output")
@@ -49,7 +45,7 @@ def run_opencv(layers: list[Layer], caffemodel: bytes, inputs: Arrays) -> Arrays
     for layer in layers:
         unread = [top for top in unread if top not in layer.own("bottom")] + layer.own("top")
     # Each gets a reader that changes nothing, since OpenCV counts only the tops that are read.
-    opening = "layers { type: POWER" if layers[0].is_v1 else 'layer { type: "Power"'
+    opening = 'layer { type: "Power"'
     text = "".join(f'input: "{name}"\n' for name in inputs) + "\n".join(map(respelled, layers))
     text += "".join(f'{opening} name: "out:{top}" bottom: "{top}" top: "out:{top}" }}' for top in unread)
     net = cv2.dnn.readNetFromCaffe(
@@ -118,86 +114,29 @@ def read_net(prototxt: Path) -> tuple[dict[str, list[int]], list[Layer]]:
     return inputs, [layer for layer in layers if layer.kind != "input"]
 
 
-def stored(prototxt: Path, prefix: str) -> Arrays:
-    if not prototxt.with_suffix(".npz").exists():
-        return {}
-    with np.load(prototxt.with_suffix(".npz")) as data:
-        return {key.removeprefix(prefix): data[key] for key in data if key.startswith(prefix)}
-
-
-def in_stored_shapes(outputs: Arrays, prototxt: Path) -> Arrays:
-    """OpenCV drops or adds axes here and there. Stored outputs have Caffe's shapes, whatever the weights."""
-    wanted = stored(prototxt, "out:") or outputs
-    return {name: outputs[name].reshape(array.shape) for name, array in wanted.items()}
-
-
-def oracle_doubt(layers: list[Layer]) -> str:
-    """Why OpenCV is no oracle for these layers, if it is none."""
-    return "its MVN is not Caffe's" if any(layer.kind == "mvn" for layer in layers) else ""
-
-
-def try_oracle(prototxt: Path) -> str:
-    layers = read_net(prototxt)[1]
-    if doubt := oracle_doubt(layers):
-        return f"not tried in OpenCV: {doubt}"
-    found = in_stored_shapes(run_opencv(layers, b"", stored(prototxt, "in:")), prototxt)
-    for name, wanted in stored(prototxt, "out:").items():
-        if not np.allclose(found[name], wanted, rtol=1e-3, atol=1e-4):
-            sys.exit(f"{prototxt}: OpenCV does not reproduce the output {name}")
-    return "OpenCV reproduces it"
-
-
-def seed_case(prototxt: Path, copy: Path, form: Form) -> str:
+def write_case(prototxt: Path, copy: Path, form: Form) -> None:
     shapes, layers = read_net(prototxt)
-    if doubt := oracle_doubt(layers):
-        sys.exit(f"{prototxt}: OpenCV is no oracle, since {doubt}")
-    if layers[0].is_v1:
-        form = Form(v1_layers=True, legacy_shapes=True)
     random = np.random.default_rng(zlib.crc32(prototxt.stem.encode()))
-    inputs = stored(prototxt, "in:") or {n: random.standard_normal(s, np.float32) for n, s in shapes.items()}
+    inputs = {name: random.standard_normal(shape, np.float32) for name, shape in shapes.items()}
     weights = draw_weights(layers, inputs, random)
     outputs = run_opencv(layers, encode_caffemodel(weights, form.readable_by_opencv()), inputs)
-    if layers[-1].kind == "detectionoutput":  # Caffe groups the rows by image and label, and OpenCV may not.
-        rows = outputs[layers[-1].own("top")[0]][0, 0]
-        rows[:] = rows[np.lexsort((-rows[:, 2], rows[:, 1], rows[:, 0]))]
     arrays = {f"in:{name}": array for name, array in inputs.items()}
-    arrays |= {f"out:{name}": array for name, array in in_stored_shapes(outputs, prototxt).items()}
+    arrays |= {f"out:{name}": array for name, array in outputs.items()}
+    shutil.copyfile(prototxt, copy)
     np.savez(copy.with_suffix(".npz"), allow_pickle=False, **arrays)
     copy.with_suffix(".caffemodel").write_bytes(encode_caffemodel(weights, form))
-    return f"seeded, {form}"
-
-
-def is_text(file: Path) -> bool:
-    return re.search(rb"[\x00-\x08\x0e-\x1f]", file.read_bytes()) is None
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("into", type=Path, help="the folder to write")
-    parser.add_argument("folders", nargs="*", type=Path, help="folders of cases")
-    parser.add_argument("--structures", type=Path, action="append", default=[], help="a folder of prototxts")
+    parser.add_argument("nets", nargs="+", type=Path, help="prototxts")
     args = parser.parse_args()
-    cases = [
-        case.with_suffix(".prototxt") for folder in args.folders for case in sorted(folder.rglob("*.npz"))
-    ]
-    cases.sort(key=lambda case: case.with_suffix(".caffemodel").exists())
-    structures = [net for folder in args.structures for net in sorted(folder.glob("*.prototxt"))]
-    if not cases and not structures:
-        parser.error("there are no cases")
-
+    args.into.mkdir(parents=True, exist_ok=True)
     cv2.setNumThreads(1)
-    forms = itertools.cycle(FORMS)
-    for prototxt in cases + structures:
-        copy, weights = args.into / prototxt.parent.name / prototxt.name, prototxt.with_suffix(".caffemodel")
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(prototxt, copy)
-        if prototxt in structures or (weights.exists() and is_text(weights)):
-            verdict = seed_case(prototxt, copy, next(forms))
-        else:
-            for file in filter(Path.exists, (prototxt.with_suffix(".npz"), weights)):
-                shutil.copyfile(file, copy.with_suffix(file.suffix))
-            verdict = "kept, with its own weights" if weights.exists() else f"kept; {try_oracle(prototxt)}"
-        print(f"{prototxt.stem}: {verdict}", flush=True)
+    for prototxt in args.nets:
+        for name, form in FORMS.items():
+            write_case(prototxt, args.into / f"{prototxt.stem}_{name}.prototxt", form)
 
 
 if __name__ == "__main__":

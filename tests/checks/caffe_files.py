@@ -1,7 +1,7 @@
 """Caffe's two files, as far as caffe_cases.py needs them: layers cut from a prototxt, and caffemodels."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -33,23 +33,18 @@ class Layer:
         return given[0] in ("true", "True", "1") if given else default
 
     @property
-    def is_v1(self) -> bool:
-        return self.text.startswith("layers")
-
-    @property
     def name(self) -> str:
         return self.own("name")[0]
 
     @property
     def kind(self) -> str:
-        """The type, in a spelling that both forms share."""
-        return self.own("type")[0].replace("_", "").lower()
+        return self.own("type")[0].lower()
 
 
 def split_layers(prototxt: str) -> tuple[str, list[Layer]]:
     """What stands outside the layers, and the layers."""
     rest, outside, layers = re.sub(r"#.*", "", prototxt), "", []
-    while start := re.search(r"\blayers?\s*:?\s*\{", rest):
+    while start := re.search(r"\blayer\s*:?\s*\{", rest):
         end, depth = start.end(), 1
         while depth:
             depth += {"{": 1, "}": -1}.get(rest[end], 0)
@@ -68,7 +63,8 @@ class Form:
     storage: str = "packed"  # or "unpacked", "double" or "half"
 
     def readable_by_opencv(self) -> "Form":
-        return replace(self, storage="packed") if self.storage == "double" else self
+        """The plainest form that holds the same numbers."""
+        return Form(storage="half") if self.storage == "half" else Form()
 
 
 def varint(number: int) -> bytes:

@@ -55,7 +55,7 @@ def main() -> None:
         "onnx": [model.SerializeToString() for model in models],
         "onnxtxt": [onnx.printer.to_text(model).encode() for model in models],
         "prototxt": [text.encode() for text in prototxts()],
-        "caffemodel": [encode_caffemodel(weights, form) for form in FORMS],
+        "caffemodel": [encode_caffemodel(weights, form) for form in FORMS.values()],
     }
     for reader, files in seeds.items():
         folder = Path(sys.argv[1], reader)

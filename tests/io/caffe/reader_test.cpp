@@ -109,15 +109,26 @@ TEST_CASE("a setting that Caffe would reject names its layer") {
 
 TEST_CASE("a bottom is the latest top of its name, and every unread top is an output") {
   const graph net = parse_net(small_image + caffe_layer("TanH") + R"(
-      layer { type: 'Flatten' bottom: 'y' top: 'before' }
+      layer { type: 'AbsVal' bottom: 'y' top: 'before' }
       layer { type: 'ReLU' bottom: 'y' top: 'y' }
       layer { type: 'Sigmoid' bottom: 'y' top: 'y' })");
-  CHECK(outputs_of(net) == "before [1, 32]; y [1, 2, 4, 4]");
+  CHECK(outputs_of(net) == "before [1, 2, 4, 4]; y [1, 2, 4, 4]");
   CHECK(net.main().results()[0].operand(0).producer().operand(0).producer().is<caffe_ops::tanh>());
   CHECK(last_layer(net).is<caffe_ops::sigmoid>());
   CHECK(last_layer(net).operand(0).producer().is<caffe_ops::relu>());
   CHECK(outputs_of(parse_net(small_image + "layer { type: 'ReLU' bottom: 'x' top: 'x' }")) ==
         "x_out [1, 2, 4, 4]");
+}
+
+TEST_CASE("a layer that Caffe spoils in place is refused") {
+  const auto in_place = [](const char* rest) {
+    return message(small_image, caffe_layer("TanH"), "layer { bottom: 'y' top: 'y' type: ", rest, " }");
+  };
+  const char* spoiled =
+      GENERATE("'Eltwise' bottom: 'x'", "'LRN'", "'Pooling' pooling_param { kernel_size: 1 }");
+  CHECK_THAT(refusal(in_place(spoiled)), mentions("overwrites the bottom before it reads it"));
+  CHECK(operations(parse_net(in_place("'Eltwise' bottom: 'x' eltwise_param { operation: PROD }"))) ==
+        "TanH Eltwise");
 }
 
 TEST_CASE("only the layers of the phase TEST are read") {

@@ -104,6 +104,29 @@ TEST_CASE("a Flatten's axes are checked up front") {
              mentions("Flatten 'it'") && mentions("is no range of axes"));
 }
 
+TEST_CASE("a layer in place changes the tops that share its memory, for later layers and as outputs") {
+  const auto [type, settings, sizes, shares] = GENERATE(table<const char*, const char*, ints, bool>({
+      {"Split", "", ints{1, 1, 2}, true},
+      {"Flatten", "", ints{1, 2}, true},
+      {"Reshape", "reshape_param { shape { dim: -1 } }", ints{2}, true},
+      {"Concat", "", ints{1, 1, 2}, true},
+      {"Slice", "", ints{1, 1, 2}, true},
+      {"Permute", "permute_param { order: [0, 1] }", ints{1, 1, 2}, true},
+      {"Permute", "permute_param { order: [1, 0] }", ints{1, 1, 2}, false},
+      {"Dropout", "", ints{1, 1, 2}, false},
+  }));
+  const graph net = lowered(parse_net(caffe_input("x", {1, 1, 2}) + caffe_layer(type, settings) + R"(
+      layer { type: 'Power' bottom: 'x' top: 'earlier' power_param { shift: 1 } }
+      layer { type: 'Flatten' bottom: 'x' top: 'view' flatten_param { axis: 0 } }
+      layer { type: 'ReLU' bottom: 'y' top: 'y' }
+      layer { type: 'Power' bottom: 'x' top: 'later' power_param { shift: 1 } }
+      layer { type: 'Power' bottom: 'y' top: 'y' power_param { scale: 2 } })"));
+  CHECK(outputs_of(net) == message("earlier [1, 1, 2]; view [2]; later [1, 1, 2]; y ", sizes));
+  CHECK(interpreter().run(net.main(), {array({1, 1, 2}, {-3, 4})}) ==
+        tensors{array({1, 1, 2}, {-2, 5}), array({2}, shares ? floats{0, 8} : floats{-3, 4}),
+                array({1, 1, 2}, shares ? floats{1, 5} : floats{-2, 5}), array(sizes, {0, 8})});
+}
+
 graph sliced(const ints& extents, const std::string& settings, const std::string& readers = "") {
   return lowered(parse_net(caffe_input("x", extents) + caffe_layer("Slice", settings) + readers),
                  {.only = {"slice_to_variadic_split"}});
@@ -226,6 +249,9 @@ TEST_CASE("normalizing layers follow Caffe's formulas") {
   const std::string local = "lrn_param { local_size: 3 alpha: 9 beta: 1 k: 2 ";
   check_layer("LRN", local + "}", {x}, like_x({3 / 77.F, 0, 4 / 77.F, 2 / 14.F}));
   check_layer("LRN", local + "norm_region: WITHIN_CHANNEL }", {x}, like_x({0.3F, 0, 4 / 21.F, 2 / 21.F}));
+  check_layer("LRN", "lrn_param { local_size: 3 alpha: 9 beta: -1 k: 2 }", {x}, like_x({231, 0, 308, 28}));
+  check_layer("LRN", "lrn_param { local_size: 3 alpha: -3 beta: 1 k: 5 }", {x},
+              like_x({-0.15F, 0, -0.2F, 2}));
   check_layer("Softmax", "", {array(x.extents(), {0, 5, std::log(3.F), 5})},
               like_x({0.25F, 0.5F, 0.75F, 0.5F}));
 }
@@ -236,6 +262,7 @@ TEST_CASE("functions of one element") {
       {"AbsVal", "", floats{1, 8}},
       {"BNLL", "", floats{std::log1p(1 / e), std::log1p(std::exp(8.F))}},
       {"Clip", "clip_param { min: -0.5 max: 2 }", floats{-0.5F, 2}},
+      {"Clip", "clip_param { min: 2 max: -0.5 }", floats{2, 2}},
       {"Dropout", "", floats{-1, 8}},
       {"Dropout", "dropout_param { dropout_ratio: 0.75 scale_train: false }", floats{-0.25F, 2}},
       {"ELU", "elu_param { alpha: 2 }", floats{(2 / e) - 2, 8}},

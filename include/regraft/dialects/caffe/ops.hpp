@@ -210,6 +210,9 @@ struct dropout : layer<"Dropout"> {
 
 /// Every top is a copy of the bottom.
 struct split : layer<"Split"> {};
+/// Bottom 0 in the shape of bottom 1. No layer of Caffe's: the reader makes it for a top whose memory a layer
+/// in place has changed.
+struct shared_view : layer<"SharedView"> {};
 /// Keeps its bottoms from being outputs.
 struct silence : layer<"Silence"> {};
 /// Picks the items of the batch whose indices are in bottom 1.

@@ -1,6 +1,7 @@
 // Caffe's functions of one element.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "regraft/passes/front/caffe_lowering.hpp"
@@ -25,8 +26,9 @@ struct pass<passes::lower_caffe_activation>
   static out_port lowered(node layer, rewriter& rw) {
     using namespace detail::caffe_passes;
     const out_port x = layer.operand(0);
+    // Of crossed bounds Caffe gives the lower, and ONNX the upper.
     const auto clipped = [&](float least, float most) {
-      return rw.make<onnx_ops::clip>(x, scalar_like(x, least), scalar_like(x, most));
+      return rw.make<onnx_ops::clip>(x, scalar_like(x, least), scalar_like(x, std::max(least, most)));
     };
     if (layer.is<caffe_ops::abs_val>()) return rw.make<onnx_ops::abs>(x);
     if (layer.is<caffe_ops::bnll>()) return rw.make<onnx_ops::softplus>(x);

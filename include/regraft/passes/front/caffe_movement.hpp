@@ -32,9 +32,10 @@ struct pass<passes::remove_caffe_silence> : front_pass {
   }
 };
 
-/// Each top of these layers is their one input, in the shape that inference found.
+/// Each top of these layers is their first input, in the shape that inference found.
 template <>
-struct pass<passes::lower_caffe_copy> : caffe_lowering<caffe_ops::split, caffe_ops::parameter> {
+struct pass<passes::lower_caffe_copy>
+    : caffe_lowering<caffe_ops::split, caffe_ops::parameter, caffe_ops::shared_view> {
   static outcome rewrite(const auto& m, rewriter& rw) {
     const node layer = m.root();
     const out_port copy = detail::caffe_passes::reshaped(rw, layer.operand(0), layer.out().shape().sizes());

@@ -82,28 +82,43 @@ struct pass<passes::lower_caffe_mvn> : caffe_lowering<caffe_ops::mvn> {
   }
 };
 
-/// Across channels it is ONNX's LRN. Within one it is x * (1 + alpha * mean(x * x)) ^ -beta, whatever `k` is.
+/// x * (k + alpha * mean(x * x)) ^ -beta, over a window of channels or, with a `k` of 1, of one channel's
+/// plane. The first is ONNX's LRN, which runtimes take only with positive settings.
 template <>
 struct pass<passes::lower_caffe_lrn> : caffe_lowering<caffe_ops::lrn> {
-  static outcome rewrite(const auto& m, rewriter& rw) {
+  static outcome rewrite(const auto& m, rewriter& rw) { return rw.replace(m.root(), lowered(m.root(), rw)); }
+
+  static out_port lowered(node layer, rewriter& rw) {
     using namespace detail::caffe_passes;
     using caffe_ops::lrn;
-    using onnx_ops::average_pool;
-    const node layer = m.root();
     const out_port x = layer.operand(0);
     const std::int64_t size = layer[lrn::local_size];
-    if (layer[lrn::norm_region] == "ACROSS_CHANNELS") {
-      return rw.replace(layer, rw.make<onnx_ops::lrn>(x, onnx_ops::lrn::size = size,
-                                                      onnx_ops::lrn::alpha = layer[lrn::alpha],
-                                                      onnx_ops::lrn::beta = layer[lrn::beta],
-                                                      onnx_ops::lrn::bias = layer[lrn::k]));
+    const bool across = layer[lrn::norm_region] == "ACROSS_CHANNELS";
+    if (across && layer[lrn::alpha] > 0 && layer[lrn::beta] > 0 && layer[lrn::k] > 0) {
+      return rw.make<onnx_ops::lrn>(x, onnx_ops::lrn::size = size, onnx_ops::lrn::alpha = layer[lrn::alpha],
+                                    onnx_ops::lrn::beta = layer[lrn::beta],
+                                    onnx_ops::lrn::bias = layer[lrn::k]);
     }
+    const out_port squares = rw.make<onnx_ops::mul>(x, x);
     const out_port energy =
-        rw.make<average_pool>(rw.make<onnx_ops::mul>(x, x), average_pool::kernel_shape = ints(2, size),
-                              average_pool::pads = ints(4, size / 2), average_pool::count_include_pad = 1);
-    const out_port factor = rw.make<onnx_ops::pow>(make_affine(rw, energy, layer[lrn::alpha], 1),
-                                                   scalar_like(x, -layer[lrn::beta]));
-    return rw.replace(layer, rw.make<onnx_ops::mul>(x, factor));
+        across ? mean_of_channels(rw, squares, size) : window_mean(rw, squares, size, size);
+    const out_port base = make_affine(rw, energy, layer[lrn::alpha], across ? layer[lrn::k] : 1);
+    return rw.make<onnx_ops::mul>(x, rw.make<onnx_ops::pow>(base, scalar_like(x, -layer[lrn::beta])));
+  }
+
+  /// Zeros stand beyond the borders.
+  static out_port window_mean(rewriter& rw, const out_port& x, std::int64_t height, std::int64_t width) {
+    using onnx_ops::average_pool;
+    return rw.make<average_pool>(x, average_pool::kernel_shape = {height, width},
+                                 average_pool::pads = {height / 2, width / 2, height / 2, width / 2},
+                                 average_pool::count_include_pad = 1);
+  }
+
+  static out_port mean_of_channels(rewriter& rw, const out_port& x, std::int64_t size) {
+    const auto swapped = [&](const out_port& data) {
+      return rw.make<onnx_ops::transpose>(data, onnx_ops::transpose::perm = {0, 2, 1, 3});
+    };
+    return swapped(window_mean(rw, swapped(x), size, 1));
   }
 };
 

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,6 +13,7 @@
 #include "regraft/dialects/caffe/detail/semantics.hpp"
 #include "regraft/io/caffe/detail/attribute_reader.hpp"
 #include "regraft/io/caffe/detail/net_blobs.hpp"
+#include "regraft/io/caffe/detail/net_tops.hpp"
 
 namespace regraft::detail::caffe_io {
 
@@ -31,7 +31,7 @@ inline std::string current_type_name(const std::string& v1_name) {
 class net_reader {
  public:
   net_reader(const dialect& ops, std::optional<caffemodel> weights)
-      : graph_(ops), weights_(std::move(weights)) {}
+      : graph_(ops), weights_(std::move(weights)), tops_(graph_.main()) {}
 
   graph read(std::string_view prototxt, int opset) {
     graph_.main().set_opset("", opset);
@@ -47,7 +47,7 @@ class net_reader {
     const net_blobs blobs(layers, std::move(weights_));
     for (const text_field* layer : layers) read_layer(*layer, blobs);
     if (tops_.empty()) fail("the net has no layers and no inputs");
-    add_results();
+    tops_.add_results();
     infer_shapes(graph_);
     return std::move(graph_);
   }
@@ -111,7 +111,7 @@ class net_reader {
       if (extents.size() > most_axes || checked_product(extents).value_or(most_elements + 1) > most_elements)
         names[index]->refuse("the input '", name, "' cannot have the shape ", extents);
       const value_type type = tensor_type(element_type::f32, shapes.empty() ? shape() : shape(extents));
-      define(*names[index], graph_.main().add_parameter(name, type), {});
+      tops_.define(*names[index], graph_.main().add_parameter(name, type), {});
     }
   }
 
@@ -125,16 +125,13 @@ class net_reader {
     if (layer.name == "layers") type = current_type_name(type);
     if (type == "Input") return read_input_layer(layer);
 
+    const std::vector<const text_field*> bottoms = layer.all("bottom");
     std::vector<out_port> operands;
-    for (const text_field* bottom : layer.all("bottom")) {
-      const auto found = latest_.find(bottom->value<std::string>());
-      if (found == latest_.end()) bottom->refuse("no earlier layer has the top '", bottom->text, "'");
-      operands.push_back(found->second);
-    }
+    for (const text_field* bottom : bottoms) operands.push_back(tops_.read(*bottom));
     const std::optional<tensors> blobs = weights.of(layer);
     for (const tensor& blob : blobs.value_or(tensors())) {
       operands.push_back(graph_.main().add_constant(blob));
-      operands.back().set_name(message(name, "/blob", operands.size() - 1 - layer.all("bottom").size()));
+      operands.back().set_name(message(name, "/blob", operands.size() - 1 - bottoms.size()));
     }
     const std::vector<const text_field*> tops = layer.all("top");
     const node made = graph_.main().add_node({caffe_ops::domain, type}, operands, tops.size());
@@ -144,7 +141,7 @@ class net_reader {
     if (blobs) made.set(caffe_ops::any_layer::blob_count = static_cast<std::int64_t>(blobs->size()));
     for (std::size_t index = 0; index < tops.size(); ++index) {
       made.out(index).vouch(tensor_type(element_type::f32));
-      define(*tops[index], made.out(index), operands);
+      tops_.define(*tops[index], made.out(index), bottoms);
     }
   }
 
@@ -158,35 +155,10 @@ class net_reader {
       own->refuse("with this phase Caffe runs the layer as in training; remove it to convert for inference");
   }
 
-  /// A layer may reuse only the name of one of its own `bottoms`, and so work in place.
-  void define(const text_field& top, const out_port& value, const std::vector<out_port>& bottoms) {
-    const auto [place, is_new] = latest_.try_emplace(top.value<std::string>(), value);
-    if (!is_new && std::ranges::count(bottoms, place->second) == 0)
-      top.refuse("the top '", top.text, "' is produced twice");
-    place->second = value;
-    value.set_name(top.text);
-    tops_.push_back(value);
-  }
-
-  /// An input that is overwritten in place cannot lend its name to an output as well.
-  void add_results() const {
-    const std::vector<node> inputs = graph_.main().parameters();
-    for (const out_port& top : tops_) {
-      if (top.use_count() > 0) continue;
-      std::string name(top.name());
-      const auto clashes = [&](node input) { return input.out() != top && input.out().name() == name; };
-      if (std::ranges::any_of(inputs, clashes)) {
-        while (latest_.contains(name)) name += "_out";
-      }
-      graph_.main().add_result(name, top);
-    }
-  }
-
   graph graph_;
   std::optional<caffemodel> weights_;
   strings stages_;
-  std::map<std::string, out_port> latest_;
-  std::vector<out_port> tops_;
+  net_tops tops_;
 };
 
 }  // namespace regraft::detail::caffe_io

@@ -100,6 +100,12 @@ inline void infer_reshape(inference& op) {
   op.output().shape = sizes;
 }
 
+inline void infer_shared_view(inference& op) {
+  op.require_equal(op.input(0).shape.element_count(), op.input(1).shape.element_count(),
+                   "the sizes of tops that share memory");
+  op.output().shape = op.input(1).shape;
+}
+
 inline void infer_tile(inference& op) {
   dims sizes = op.input(0).shape.sizes();
   sizes[axis_of(op.input(0).shape, op[caffe_ops::tile::axis])] *=
@@ -152,6 +158,7 @@ inline void add_movement_rules(dialect& ops) {
   ops.infer<concat>(layer_rule<infer_concat, arity{1, many}>);
   ops.infer<crop>(layer_rule<infer_crop, arity{2}>);
   ops.infer<reshape>(layer_rule<infer_reshape>);
+  ops.infer<shared_view>(layer_rule<infer_shared_view, arity{2}>);
   ops.infer<tile>(layer_rule<infer_tile>);
   ops.infer<permute>(layer_rule<infer_permute>);
   ops.infer<shuffle_channel>(layer_rule<infer_shuffle_channel>);
