@@ -14,7 +14,7 @@ struct writer;
 
 namespace stock {
 
-/// The ops of ONNX, Caffe and OpenVINO.
+/// The ops of ONNX, ONNX Runtime, Caffe and OpenVINO.
 const regraft::dialect& dialect();
 
 /// The front, middle and back passes.
@@ -30,6 +30,7 @@ int run(int argc, char** argv, const regraft::command::converter& tool);
 
 void add_shape_rules(regraft::dialect& ops);
 void add_evaluators(regraft::dialect& ops);
+void add_definitions(regraft::dialect& ops);
 regraft::any_pipeline front_passes();
 regraft::any_pipeline middle_passes();
 

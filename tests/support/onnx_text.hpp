@@ -10,6 +10,8 @@ namespace regraft::test {
 
 /// With `stock_dialect()`. A text without a `<...>` header gets IR version 10 and `opset`.
 graph parse(std::string_view text, int opset = 17);
+/// The text must have a header.
+graph parse(std::string_view text, const dialect& ops);
 
 /// Without the header and value_info.
 std::string print(const graph& whole);

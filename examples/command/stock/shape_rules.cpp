@@ -16,6 +16,7 @@ const regraft::dialect& stock::dialect() {
     regraft::dialect ops;
     add_shape_rules(ops);
     add_evaluators(ops);
+    add_definitions(ops);
     return ops;
   }();
   return table;

@@ -37,6 +37,13 @@ class dialect {
     return *this;
   }
 
+  /// For `define`, which also gives the op its shape rule and evaluator.
+  template <op_type Op>
+  dialect& set_definition(op_definition parts) {
+    entry<Op>().definition = parts;
+    return *this;
+  }
+
   /// States what each version of an op takes and gives, so that a node that differs is neither made nor
   /// written. The op must be declared, and the text must outlive the dialect. It reads as in
   ///
@@ -65,6 +72,7 @@ class dialect {
       op_description& ours = ops_.try_emplace(hash, theirs).first->second;
       if (theirs.infer != nullptr) ours.infer = theirs.infer;
       if (theirs.evaluate != nullptr) ours.evaluate = theirs.evaluate;
+      if (theirs.definition.expand != nullptr) ours.definition = theirs.definition;
       if (!theirs.signatures.empty()) ours.signatures = theirs.signatures;
     }
     for (const auto& [domain, range] : other.versions_) versions_.insert_or_assign(domain, range);

@@ -102,15 +102,27 @@ concept op_type = requires {
   { T::traits } -> std::convertible_to<trait>;
 };
 
-class node;
-class inference;
+class body;
 class evaluation;
+class inference;
+class node;
+class outcome;
+class site;
 
 /// Derives a node's output facts from its input facts. What it leaves unset is unknown.
 using shape_rule = void (*)(inference&);
 
 /// Computes a node's outputs. Returns false where they are undefined or it cannot compute them.
 using evaluator = bool (*)(evaluation&);
+
+/// How an op is made of other ops. `define`, in rewrite/definition.hpp, fills it in.
+struct op_definition {
+  /// Replaces the root by what it stands for.
+  outcome (*expand)(const site&) = nullptr;
+  /// Builds what a node stands for in an empty function, with a parameter for each input and a result for
+  /// each output. Null for an op that runtimes know by its name.
+  void (*spell_out)(node subject, body function) = nullptr;
+};
 
 /// What a dialect knows about an op.
 struct op_description {
@@ -123,6 +135,7 @@ struct op_description {
   bool (*quantizes)(node) = nullptr;
   /// See `dialect::sign`.
   std::string_view signatures{};
+  op_definition definition{};
 };
 
 /// The ops that every graph has, whatever its dialect.

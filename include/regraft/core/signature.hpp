@@ -56,7 +56,8 @@ inline misfit excess_in_ports(node subject, const signature& form) {
 
 inline misfit excess_in_attributes(node subject, const signature& form) {
   for (const attribute& setting : subject.attributes()) {
-    if (setting.name.starts_with("__")) continue;  // ONNX leaves such names to implementations.
+    // ONNX leaves names with two underscores to implementations.
+    if (setting.name.starts_with("__") || setting.name == overload_attribute) continue;
     const auto known = std::ranges::find(form.attributes, setting.name, &attribute_form::name);
     if (known == form.attributes.end()) return message("has no attribute '", setting.name, "'");
     if (known->kind != attribute_kinds[setting.value.index()])

@@ -77,6 +77,12 @@ struct trait_test {
   static std::string describe() { return message(Wanted, " op"); }
 };
 
+struct definition_test {
+  using ops = list<>;
+  static bool admits(const op_kind& kind) { return kind.description.definition.expand != nullptr; }
+  static std::string describe() { return "op with a definition"; }
+};
+
 template <fixed_string Domain>
 struct domain_test {
   using ops = list<>;
@@ -211,6 +217,9 @@ inline constexpr detail::any_operands_pattern<detail::trait_test<Wanted>> like{{
 /// The same for any op of a domain.
 template <fixed_string Domain>
 inline constexpr detail::any_operands_pattern<detail::domain_test<Domain>> any_op_of{{{}, {etc}}};
+
+/// The same for any op that is defined by other ops.
+inline constexpr detail::any_operands_pattern<detail::definition_test> any_defined_op{{{}, {etc}}};
 
 /// A node each of whose operands, and of whose outputs that are read, matches `inner`.
 template <pattern_type Inner>

@@ -26,6 +26,8 @@ graph parse(std::string_view text, int opset) {
   return parse_onnx_text(message(has_header ? "" : header, text), stock_dialect());
 }
 
+graph parse(std::string_view text, const dialect& ops) { return parse_onnx_text(text, ops); }
+
 std::string print(const graph& whole) { return to_onnx_text(whole, {.value_info = false, .header = false}); }
 
 std::string operations(const graph& whole) { return operations_in(whole.main()); }

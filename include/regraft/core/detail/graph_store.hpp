@@ -31,7 +31,8 @@ class graph_store : public graph_state {
   }
 
   [[nodiscard]] body_record* function_called(const node_record& call) const final {
-    if (functions.empty()) return nullptr;
+    // A function that was written for a defined op held for one node as it was then.
+    if (functions.empty() || call.kind->description.definition.spell_out != nullptr) return nullptr;
     const auto overload = std::ranges::find(call.attributes, overload_attribute, &attribute::name);
     const std::string* text =
         overload != call.attributes.end() ? std::get_if<std::string>(&overload->value) : nullptr;

@@ -33,10 +33,4 @@ struct quantize_linear : detail::onnx_tag<"QuantizeLinear", 10, trait::pure | tr
   static bool quantizes(node /*subject*/) { return true; }
 };
 
-/// ONNX Runtime's own ops that quantize their input. Nothing else is known of them.
-template <fixed_string Name>
-struct contrib_quantizer : op_tag<"com.microsoft", Name> {
-  static bool quantizes(node /*subject*/) { return true; }
-};
-
 }  // namespace regraft::onnx_ops

@@ -20,6 +20,7 @@
 #include "regraft/core/value_names.hpp"
 #include "regraft/io/onnx/detail/attribute_writer.hpp"
 #include "regraft/io/onnx/detail/declarations.hpp"
+#include "regraft/io/onnx/detail/definitions.hpp"
 #include "regraft/io/onnx/detail/mentions.hpp"
 
 namespace regraft::detail::onnx_io {
@@ -27,8 +28,6 @@ namespace regraft::detail::onnx_io {
 /// The source's, unless the graph has outgrown it; else the one that came with the opset.
 inline std::int64_t ir_version_for(const graph& whole) {
   constexpr std::array first_opsets{10, 11, 12, 15, 19, 21, 23, 24, 25, 28};  // of IR versions 5, 6, ...
-  constexpr std::int64_t ir_with_functions = 8;
-  constexpr std::int64_t ir_with_overloads = 10;
   const auto& source = note_in<model_note>(whole.main().notes());
   std::int64_t version = source.ir_version;
   if (version == 0 || source.opset != whole.main().opset()) {
@@ -37,7 +36,7 @@ inline std::int64_t ir_version_for(const graph& whole) {
   }
   for (const body function : whole.functions()) {
     if (function.notes().find<function_note>() != nullptr) continue;
-    version = std::max(version, function.overload().empty() ? ir_with_functions : ir_with_overloads);
+    version = std::max(version, ir_for_function(function.overload()));
   }
   for (const node input : whole.main().parameters()) {
     if (input[builtin_ops::parameter::default_value] && !is_held_constant(input))
@@ -80,6 +79,7 @@ class model_writer {
     std::size_t room_for_shapes = std::numeric_limits<std::size_t>::max();
     /// The name of the data file, if there is to be one.
     std::string location{};
+    std::int64_t least_ir_version = 0;
   };
 
   struct outcome {
@@ -89,15 +89,18 @@ class model_writer {
     /// What that value_info adds to the model, with its keys and lengths.
     std::size_t shapes_weight = 0;
     std::size_t irreplaceable_size = 0;
+    /// If not 0, the functions of defined ops need this later IR version, so the model must be written again.
+    std::int64_t wanted_ir_version = 0;
   };
 
   model_writer(const graph& whole, settings chosen)
       : whole_(&whole),
         settings_(std::move(chosen)),
         source_(&note_in<model_note>(whole.main().notes())),
-        ir_version_(ir_version_for(whole)),
+        ir_version_(std::max(ir_version_for(whole), settings_.least_ir_version)),
         weights_(settings_.location),
-        types_(whole) {}
+        types_(whole),
+        functions_(whole) {}
 
   outcome write() {
     wire_message& proto = outcome_.model;
@@ -108,9 +111,16 @@ class model_writer {
     if (training) proto.encoded(note_in<training_note>(training.notes()).fields);
     root main(whole_->main(), names_bound_by(training));
     proto.child(model_field::graph, write_graph(whole_->main(), main));
+    std::vector<wire_message> functions;
+    for (const body function : functions_.kept()) {
+      root outermost(function);
+      functions.push_back(write_function(function, outermost));
+    }
+    main.opsets.insert(defined_opsets_.begin(), defined_opsets_.end());
     write_opsets(proto, model_field::opset_import, main);
-    for (const body function : whole_->functions())
-      proto.child(model_field::functions, write_function(function));
+    for (const wire_message& function : functions_.generated()) proto.child(model_field::functions, function);
+    for (wire_message& function : functions) proto.child(model_field::functions, std::move(function));
+    if (functions_.ir_version() > ir_version_) outcome_.wanted_ir_version = functions_.ir_version();
     outcome_.external_data = weights_.external_data();
     return std::move(outcome_);
   }
@@ -125,6 +135,8 @@ class model_writer {
     value_names names;
     opset_table opsets;
     std::set<std::string_view> referenced_attributes;
+    /// A definition's function serves many calls, so it states no shapes, and is compared by its bytes.
+    bool is_definition = false;
   };
 
   /// The library's other dialects, unless the source had a domain of the same name.
@@ -148,9 +160,23 @@ class model_writer {
     outermost.opsets.emplace(domain, 1);
   }
 
-  wire_message write_function(body function) {
-    const error_context where([&] { return message("function ", function.function_id()); });
+  /// Returns the overload by which `call` finds the function.
+  std::string write_definition(node call) {
+    graph scratch(whole_->ops());
+    const body function = scratch.add_function(call.op());
+    call.description().definition.spell_out(call, function);
     root outermost(function);
+    outermost.is_definition = true;
+    for (const attribute& setting : call.attributes()) {
+      if (setting.name != overload_attribute) outermost.referenced_attributes.insert(setting.name);
+    }
+    const wire_message proto = write_function(function, outermost);
+    defined_opsets_.insert(outermost.opsets.begin(), outermost.opsets.end());
+    return functions_.add(call.op(), proto);
+  }
+
+  wire_message write_function(body function, root& outermost) {
+    const error_context where([&] { return message("function ", function.function_id()); });
     wire_message proto;
     proto.text(function_field::name, function.function_id().name);
     proto.text(function_field::domain, function.function_id().domain);
@@ -228,7 +254,7 @@ class model_writer {
   }
 
   void write_value_info(wire_message& proto, const out_port& value, const root& outermost, bool in_function) {
-    if (!settings_.value_info || value.is_omitted()) return;
+    if (!settings_.value_info || value.is_omitted() || outermost.is_definition) return;
     const auto entry = types_.value_info(value, outermost.names[value], in_function);
     if (!entry) return;
     (entry->irreplaceable ? outcome_.irreplaceable_size : outcome_.shapes_size) += entry->proto.size();
@@ -305,6 +331,9 @@ class model_writer {
     for (const out_port& output : member.outputs()) proto.text(node_field::output, outermost.names[output]);
     proto.text_if_any(node_field::name, name).text(node_field::op_type, op.name);
     proto.text_if_any(node_field::domain, op.domain);
+    const bool is_defined = member.description().definition.spell_out != nullptr;
+    if (is_defined) proto.text_if_any(node_field::overload, write_definition(member));
+    tensor_writer& weights = outermost.is_definition ? inline_weights_ : weights_;
     for (const attribute& setting : member.attributes()) {
       if (const auto* reference = std::get_if<attribute_reference>(&setting.value)) {
         outermost.referenced_attributes.insert(reference->name);
@@ -312,13 +341,13 @@ class model_writer {
       const auto* overload =
           setting.name == overload_attribute ? std::get_if<std::string>(&setting.value) : nullptr;
       if (overload != nullptr) {
-        proto.text(node_field::overload, *overload);
+        if (!is_defined) proto.text(node_field::overload, *overload);
       } else if (constant) {
         const attribute form =
             constant_form(member[builtin_ops::constant::value], setting.notes, member.scope().opset());
-        proto.child(node_field::attribute, write_attribute(form, weights_));
+        proto.child(node_field::attribute, write_attribute(form, weights));
       } else {
-        proto.child(node_field::attribute, write_attribute(setting, weights_));
+        proto.child(node_field::attribute, write_attribute(setting, weights));
       }
     }
     write_bodies(proto, member, outermost);
@@ -352,7 +381,11 @@ class model_writer {
   const model_note* source_;
   std::int64_t ir_version_;
   tensor_writer weights_;
+  tensor_writer inline_weights_{""};
   declarations types_;
+  function_list functions_;
+  /// What the definitions' functions import, which the model must too.
+  opset_table defined_opsets_;
   outcome outcome_;
 };
 
@@ -362,6 +395,10 @@ inline model_writer::outcome write_model(const graph& whole, model_writer::setti
   constexpr std::size_t allowance = 56'000;
   constexpr std::size_t share = 12;
   model_writer::outcome full = model_writer(whole, chosen).write();
+  if (full.wanted_ir_version != 0) {
+    chosen.least_ir_version = full.wanted_ir_version;
+    full = model_writer(whole, chosen).write();
+  }
   if (full.shapes_size <= allowance) return full;
   const std::size_t bare_size = full.model.size() + full.external_data.size() - full.shapes_weight;
   const std::size_t in_source = note_in<model_note>(whole.main().notes()).value_info_size;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "regraft/dialects/microsoft/ops.hpp"
 #include "regraft/dialects/onnx/detail/shapes/support.hpp"
 
 namespace regraft::detail::onnx_shapes {
@@ -57,9 +58,11 @@ inline void unpack(inference& op) {
 }
 
 inline void add_quantization_rules(dialect& ops) {
-  using onnx_ops::contrib_quantizer;
-  ops.declare<contrib_quantizer<"QuantizeLinear">, contrib_quantizer<"DynamicQuantizeMatMul">,
-              contrib_quantizer<"DynamicQuantizeLSTM">, contrib_quantizer<"QuantizeWithOrder">>();
+  // Even a dialect that knows nothing else of these must keep the rounding ahead of them.
+  using microsoft_ops::quantizer;
+  ops.declare<quantizer<"QuantizeLinear">, quantizer<"DynamicQuantizeMatMul">,
+              quantizer<"DynamicQuantizeLSTM">, quantizer<"QuantizeWithOrder">,
+              microsoft_ops::matmul_n_bits>();
   namespace o = onnx_ops;
   ops.infer<o::quantize_linear>(needing<2, quantize_linear>);
   ops.infer<o::dequantize_linear>(needing<2, dequantize_linear>);
