@@ -9,12 +9,17 @@ from pathlib import Path
 Times = dict[str, dict[int, float]]
 
 
-def least_times(program: str, names: str) -> Times:
+def least_times(program: str, names: str, repetitions: int = 15) -> Times:
     """Milliseconds by benchmark and size. The repetitions of all benchmarks are shuffled together.
 
     The least counts, since a shared machine slows whole stretches of them by half.
     """
-    flags = [f"filter={names}", "repetitions=15", "enable_random_interleaving=true", "format=json"]
+    flags = [
+        f"filter={names}",
+        f"repetitions={repetitions}",
+        "enable_random_interleaving=true",
+        "format=json",
+    ]
     done = subprocess.run([program, *(f"--benchmark_{f}" for f in flags)], stdout=subprocess.PIPE, check=True)
     times: Times = {}
     for row in json.loads(done.stdout)["benchmarks"]:
@@ -40,7 +45,8 @@ def beside_mlir(program: str, results: Path) -> None:
 
 
 def beside_itself(program: str) -> None:
-    times = least_times(program, "^ladder|^wide_pair|^chain")
+    times = least_times(program, "^ladder|^wide_pair|^chain|^growing_concat|^similar")
+    times |= least_times(program, "^legalize", repetitions=3)
     print("| Graph | Size | Time | Ten times the size | Ratio |\n|---|--:|--:|--:|--:|")
     for name, by_size in sorted(times.items()):
         for (size, small), (_, large) in pairwise(sorted(by_size.items())):

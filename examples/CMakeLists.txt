@@ -16,8 +16,12 @@ endif()
 add_executable(custom_layer custom_layer/main.cpp)
 target_link_libraries(custom_layer PRIVATE regraft_stock)
 
+add_executable(npuc backend/main.cpp)
+target_link_libraries(npuc PRIVATE regraft_stock)
+
 add_subdirectory(host)
-# These two work on a handful of nodes, so optimizing them would only lengthen the build.
+# Little of their time is spent in their own code, so optimizing that would only lengthen the build.
+target_compile_options(npuc PRIVATE -O0)
 target_compile_options(custom_layer PRIVATE -O0)
 target_compile_options(host_optimizer PRIVATE -O0)
 target_compile_options(host PRIVATE ${regraft_warnings})

@@ -9,10 +9,13 @@
 
 #include "regraft/core/graph.hpp"
 #include "regraft/dialects/onnx/ops.hpp"
+#include "regraft/passes/middle/fuse_concats.hpp"
+#include "regraft/passes/middle/merge_duplicates.hpp"
 #include "regraft/passes/middle/remove_identity.hpp"
 #include "regraft/passes/middle/remove_redundant_reshapes.hpp"
 #include "regraft/passes/middle/remove_useless_concat_split.hpp"
 #include "regraft/rewrite/pipeline.hpp"
+#include "regraft/rewrite/target.hpp"
 
 #include "sizes.hpp"
 #include "stock.hpp"
@@ -83,6 +86,52 @@ void add_chain(graph& whole, std::int64_t length) {
   main.add_result("y", main.add<onnx_ops::relu>({x}).out());
 }
 
+/// ys = Concat(ys, y), as a loop that was unrolled gathers its steps.
+void add_growing_concat(graph& whole, std::int64_t steps) {
+  const body main = whole.main();
+  out_port y = start(whole);
+  out_port all = y;
+  for (std::int64_t step = 0; step < steps; ++step) {
+    y = main.add<onnx_ops::relu>({y}).out();
+    all = main.add<onnx_ops::concat>({all, y}, onnx_ops::concat::axis = 0).out();
+  }
+  main.add_result("y", all);
+}
+
+/// They differ in their last element alone.
+void add_similar_constants(graph& whole, std::int64_t count) {
+  const body main = whole.main();
+  out_port x = start(whole);
+  floats values(128);
+  for (std::int64_t index = 0; index < count; ++index) {
+    values.back() = static_cast<float>(index);
+    x = main.add<onnx_ops::add>({x, main.add_constant(make_tensor(values).reshaped({4, 4, 8}))}).out();
+  }
+  main.add_result("y", x);
+}
+
+/// They differ in an attribute alone.
+void add_similar_nodes(graph& whole, std::int64_t count) {
+  const body main = whole.main();
+  const out_port x = start(whole);
+  out_port sum = x;
+  for (std::int64_t index = 0; index < count; ++index) {
+    const node twin = main.add<onnx_ops::elu>({x}, onnx_ops::elu::alpha = static_cast<float>(index));
+    sum = main.add<onnx_ops::add>({sum, twin.out()}).out();
+  }
+  main.add_result("y", sum);
+}
+
+/// Sub and Softsign in turn, each of which takes a decomposition.
+void add_compound_ops(graph& whole, std::int64_t nodes) {
+  const body main = whole.main();
+  const out_port first = start(whole);
+  out_port x = first;
+  for (std::int64_t index = 0; index < nodes / 2; ++index)
+    x = main.add<onnx_ops::softsign>({main.add<onnx_ops::sub>({x, first}).out()}).out();
+  main.add_result("y", x);
+}
+
 /// `left` is how many nodes must remain, besides the input and the output.
 void measure(benchmark::State& state, const any_pipeline& passes, const std::function<void(graph&)>& fill,
              std::int64_t left) {
@@ -112,11 +161,43 @@ void chain(benchmark::State& state) {
       state, pipeline<passes::remove_identity>{}, [&](graph& whole) { add_chain(whole, state.range(0)); }, 1);
 }
 
+void growing_concat(benchmark::State& state) {
+  const std::int64_t steps = state.range(0);
+  measure(
+      state, pipeline<passes::fuse_concats>{}, [&](graph& whole) { add_growing_concat(whole, steps); },
+      steps + 1);
+}
+
+void similar(benchmark::State& state, void (*fill)(graph&, std::int64_t)) {
+  const std::int64_t count = state.range(0);
+  measure(state, pipeline<passes::merge_duplicates>{}, [&](graph& whole) { fill(whole, count); }, 2 * count);
+}
+
+/// With the stock decompositions alone. Without Add, every chain of them ends in failure.
+void legalize(benchmark::State& state, bool has_add) {
+  target_builder target = target_builder("plain").allow(op<onnx_ops::neg, onnx_ops::abs, onnx_ops::div>);
+  if (has_add) target.allow(op<onnx_ops::add>);
+  const any_pipeline passes = stock::decompositions();
+  while (state.KeepRunning()) {
+    graph whole(stock::dialect());
+    add_compound_ops(whole, state.range(0));
+    infer_shapes(whole);
+    report done;
+    state.SetIterationTime(seconds_of([&] { done = passes.run(whole, {.target = target}); }));
+    if (done.leftovers.size() != (has_add ? 0 : 2)) state.SkipWithError("the wrong ops are left");
+  }
+}
+
 BENCHMARK_CAPTURE(ladder, plain, ladder_rules{}, false)->Apply(tenfold<100'000>);
 BENCHMARK_CAPTURE(ladder, idle_passes, with_idle_passes(std::make_index_sequence<50>{}), false)
     ->Apply(tenfold<100'000>);
 BENCHMARK_CAPTURE(ladder, shared_constant, ladder_rules{}, true)->Apply(tenfold<100'000>);
 BENCHMARK(wide_pair)->Apply(tenfold<10'000>)->Arg(1'000'000);
 BENCHMARK(chain)->Apply(tenfold<100'000>);
+BENCHMARK(growing_concat)->Apply(tenfold<10'000>);
+BENCHMARK_CAPTURE(similar, constants, add_similar_constants)->Apply(tenfold<10'000>);
+BENCHMARK_CAPTURE(similar, attributes, add_similar_nodes)->Apply(tenfold<10'000>);
+BENCHMARK_CAPTURE(legalize, succeeds, true)->Apply(tenfold<100'000>);
+BENCHMARK_CAPTURE(legalize, fails, false)->Apply(tenfold<100'000>);
 
 }  // namespace

@@ -22,8 +22,9 @@ std::vector<values> run_layer(const host::layer& layer, values x) {
       product[row] = std::inner_product(x.begin(), x.end(), layer.weights + (row * layer.columns), 0.0F);
     x = product;
   }
+  const float factor = layer.type == "Negate" ? -1 : layer.factor;
   for (float& value : x)
-    value = layer.type == "Relu" || layer.rectified ? std::max(value, 0.0F) : value * layer.factor;
+    value = layer.type == "Relu" || layer.rectified ? std::max(value, 0.0F) : value * factor;
   return {x};
 }
 
@@ -60,7 +61,8 @@ int main() {
                           {"Halve", "halve", {"j"}, {"a", "b"}},
                           {"Scale", "quadruple", {"b"}, {"t"}, nullptr, 0, 0, false, 4, 2},
                           {"Relu", "unread", {"t"}, {"u"}},
-                          {"Join", "result", {"t", "a"}, {"y"}}}};
+                          {"Negate", "minus", {"t"}, {"n"}, nullptr, 0, 0, false, 1, 2},
+                          {"Join", "result", {"n", "a"}, {"y"}}}};
   const host::net optimized = host::optimize(source);
   print("before", source);
   print("after", optimized);

@@ -1,7 +1,9 @@
-// All that the host needs to use regraft: its ops, the way in, the way out, and two passes of its own.
+// All that the host needs to use regraft: its ops, the way in, the way out, two passes of its own,
+// and what its runtime takes.
 #include "regraft/core/graph.hpp"
 #include "regraft/core/value_names.hpp"
 #include "regraft/passes/structural_pipeline.hpp"
+#include "regraft/rewrite/target.hpp"
 
 #include "net.hpp"
 
@@ -17,6 +19,7 @@ struct tag : op_tag<"host", Name> {
   static std::optional<std::int64_t> working_axis(node /*subject*/) { return 0; }
 };
 struct relu : tag<"Relu"> {};
+struct negate : tag<"Negate"> {};
 struct copy : tag<"Copy", trait::identity_like> {};
 struct join : tag<"Join", trait::concat_like> {};
 struct halve : tag<"Halve", trait::split_like> {};
@@ -31,7 +34,7 @@ value_type vector_of(const dim& size) { return tensor_type(element_type::f32, {s
 
 dialect host_ops() {
   dialect ops;
-  ops.infer<relu, copy, scale>([](inference& op) { op.output() = op.input(0).type(); });
+  ops.infer<relu, negate, copy, scale>([](inference& op) { op.output() = op.input(0).type(); });
   ops.infer<dense>([](inference& op) { op.output() = vector_of(op.input(1).shape[0]); });
   ops.infer<join>(
       [](inference& op) { op.output() = vector_of(op.input(0).shape[0] + op.input(1).shape[0]); });
@@ -115,11 +118,27 @@ struct fuse_relu_into_dense : simplification {
   }
 };
 
+// Its runtime has no Negate.
+
+struct negate_as_scale {
+  static constexpr std::array rules{
+      rule<negate>([](const site& at) { return at.become<scale>(at.in(), scale::factor = -1); })};
+};
+
+struct runtime;
+
 }  // namespace
+
+template <>
+struct regraft::target<runtime> {
+  static constexpr auto legal = patterns(op<relu, join, halve, scale, dense>);
+  using lowerings = list<negate_as_scale>;
+};
 
 host::net host::optimize(const net& source) {
   const dialect ops = host_ops();
   graph whole = import_net(source, ops);
-  structural_pipeline::with<fuse_scales, fuse_relu_into_dense>{}.run(whole);
+  using passes = structural_pipeline::with<fuse_scales, fuse_relu_into_dense>;
+  require_legal(passes{}.run(whole, {.target = target_of<runtime>()}));
   return {source.input, source.input_size, source.output, export_layers(whole)};
 }

@@ -3,7 +3,8 @@
 
 The README's first cpp block is a program, and must shrink the shipped model. The tutorial's blocks start with
 a comment that names their file; they are built against an installed regraft, and its tests must pass. On any
-other page the cpp blocks, joined, must compile. The list of passes must be the command's own.
+other page the cpp blocks, joined, must compile. The list of passes must be the command's own, and the
+listed attribute keys must exist.
 CXX names the compiler.
 """
 
@@ -73,7 +74,24 @@ def check_tutorial(scratch: Path, tool: Path) -> None:
     check_program(project / "build/convert", tool)
 
 
+def check_keys(scratch: Path) -> None:
+    headers = "".join(
+        path.read_text("utf-8") for path in (ROOT / "include/regraft/dialects/onnx/ops").iterdir()
+    )
+    tags = {name: tag for tag, name in re.findall(r'^struct (\w+)\s*:[^"{]*"(\w+)"', headers, re.MULTILINE)}
+    rows = re.findall(
+        r"^\| (\w+) \| \d.* \| (.+) \|$", (ROOT / "docs/ops.md").read_text("utf-8"), re.MULTILINE
+    )
+    keys = [f"{tags[op]}::{key}" for op, listed in rows for key in listed.split(", ") if key.strip()]
+    lines = [f"static_assert(!regraft::onnx_ops::{key}.name.empty());" for key in keys]
+    (scratch / "keys.cpp").write_text(
+        "\n".join(["#include <regraft/dialects/onnx/ops.hpp>", *lines]), "utf-8"
+    )
+    run(*COMPILE, "-fsyntax-only", scratch / "keys.cpp")
+
+
 def check_pages(scratch: Path, tool: Path) -> None:
+    check_keys(scratch)
     for page in sorted((ROOT / "docs").glob("*.md")):
         if page.name != "tutorial.md" and blocks(page):
             source = scratch / f"{page.stem}.cpp"

@@ -45,6 +45,13 @@ struct wrong_axis {
   }
 };
 
+struct dropped_bound {
+  static constexpr auto pattern = op<onnx_ops::clip>("x"_c, scalar_equal(0), constant);
+  static outcome rewrite(const auto& m, rewriter& rw) {
+    return rw.replace(m.root(), rw.make<onnx_ops::relu>(m["x"_c]));
+  }
+};
+
 /// Sound where the weight has no other reader.
 struct weight_changed_in_place {
   static constexpr auto pattern =

@@ -51,6 +51,13 @@ TEST_CASE("the verifier names the pass and the node of each planted fault") {
       mentions("pass weight_changed_in_place: at Neg 'y': rewrite 1 is wrong: the output 'z' changes"));
 }
 
+TEST_CASE("the verifier tries large inputs too") {
+  CHECK_THAT(
+      verdict(pipeline<dropped_bound>{}, R"(g (float[16] x) => (float[] y) <float a = {0}, float b = {6}> {
+        y = Clip(x, a, b) })"),
+      mentions("pass dropped_bound: at Clip 'y'"));
+}
+
 TEST_CASE("the verifier accepts a change that the rewrite makes up for") {
   CHECK(verdict(faulty{}, R"(g (float[1,2] a) => (float[] y) <float[2,1] w = {1, 2}> {
         p = MatMul(a, w)  n = Neg(p)  y = Exp(n) })") == "1 checked");

@@ -1,5 +1,10 @@
-// Sizes of 0, the ends of float16's range, and steps of a quantizer.
+// Sizes of 0, the ends of float16's range, steps of a quantizer, and graphs that invite quadratic time.
+#include "regraft/passes/middle/fuse_concats.hpp"
+#include "regraft/passes/middle/merge_duplicates.hpp"
+#include "regraft/rewrite/pipeline.hpp"
+
 #include "support/check.hpp"
+#include "support/onnx_text.hpp"
 #include "support/simplify.hpp"
 
 namespace regraft::test {
@@ -45,6 +50,42 @@ TEST_CASE("a factor above 1 does not pass a float16 bias") {
       <float16[2] m = {57520, 57520}, float16 k = {22080}> {
         p = MatMul(x, w)  t = Transpose<perm=[0,2,1]>(p)  d = Add(t, m)  y = Mul(d, k) })") ==
         "MatMul Transpose Add Mul");
+}
+
+TEST_CASE("no rounding changes ahead of a quantizer") {
+  const auto ending_in = [](std::string_view last) {
+    return simplify(
+        "", message(R"(g (float[1,2,3,3] x, float[2,2,1,1] w, float[2,1,1] wk) => (uint8[] y, float[] z)
+        <float step = {0.1}> { c = Conv(x, w)  m = Mul(c, wk)  r = Relu(m) )",
+                    last, " }"));
+  };
+  CHECK(ending_in("y = QuantizeLinear(r, step)  z = Neg(x)") == "Conv Mul Relu QuantizeLinear Neg");
+  CHECK(ending_in("y, z, zero = DynamicQuantizeLinear(r)") == "Conv Mul Relu DynamicQuantizeLinear");
+  CHECK(ending_in("y = QuantizeLinear(x, step)  z = Neg(r)") == "Conv Relu QuantizeLinear Neg");
+}
+
+TEST_CASE("a growing Concat becomes one in a single rewrite") {
+  graph whole = parse(R"(g (float[1] x) => (float[] y) {
+      a = Neg(x)  b = Abs(x)  c = Exp(x)  p = Concat<axis=0>(x, a)  q = Concat<axis=0>(p, b)  y = Concat<axis=0>(q, c) })");
+  CHECK(pipeline<passes::fuse_concats>{}.run(whole).rewrites() == 1);
+  CHECK(operations(whole) == "Neg Abs Exp Concat");
+  CHECK(last_op(whole).input_count() == 4);
+}
+
+TEST_CASE("constants that differ late, and nodes that differ in an attribute, stay apart") {
+  graph whole = parse(R"(g (float[100] x) => (float[] y) {
+      a = Elu<alpha=1.0>(x)  b = Elu<alpha=2.0>(x)  c = Elu<alpha=1.0>(x)  y = Sum(a, b, c) })");
+  const node sum = last_op(whole);
+  floats values(100);
+  for (const float last : {1.F, 2.F, 1.F}) {
+    values.back() = last;
+    sum.add_input().connect(whole.main().add_constant(make_tensor(values)));
+  }
+  pipeline<passes::merge_duplicates>{}.run(whole);
+  for (const std::size_t first : {0U, 3U}) {
+    CHECK(sum.operand(first) != sum.operand(first + 1));
+    CHECK(sum.operand(first) == sum.operand(first + 2));
+  }
 }
 
 }  // namespace
