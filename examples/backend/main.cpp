@@ -52,7 +52,7 @@ outcome lower_conv(const site& at) {
   if (!window || window->size() != 2) return refuse("it is not over two axes");
   const auto& down = window->front();
   const auto& across = window->back();
-  const auto pads = to_ints({down.pads.before, across.pads.before, down.pads.after, across.pads.after});
+  const auto pads = to_ints(dims{down.pads.before, across.pads.before, down.pads.after, across.pads.after});
   if (!pads) return refuse("its padding depends on the input's size");
   if (down.dilation != 1 || across.dilation != 1) return refuse("it is dilated");
   return at.become<fused_conv>(at.in(0), at.in(1), at.in(2), fused_conv::group = at[o::conv::group],

@@ -157,7 +157,9 @@ def run(model: onnx.ModelProto, feeds: dict[str, Array]) -> list[Array]:
 def fault_in(case: Case, constant: bool, tool: str, folder: Path) -> str:
     model, feeds = model_of(case, constant)
     onnx.save(model, folder / "in.onnx")
-    subprocess.run([tool, folder / "in.onnx", "-o", folder / "out.onnx"], check=True, capture_output=True)
+    subprocess.run(
+        [tool, folder / "in.onnx", "-o", folder / "out.onnx"], check=True, stdout=subprocess.DEVNULL
+    )
     converted = onnx.load(folder / "out.onnx")
     if (case.op in {node.op_type for node in converted.graph.node}) == constant:
         return "is not folded" if constant else "is gone"

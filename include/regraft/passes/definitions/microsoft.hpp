@@ -181,7 +181,7 @@ inline void add_microsoft_ops(dialect& ops) {
   d::add<o::quick_gelu>(ops, d::quick_gelu, "1 (T) -> (T) <alpha: float> T: floats bf16;");
   d::add<o::simplified_layer_normalization>(
       ops, d::simplified_layer_normalization,
-      "1 (T, V) -> (V, f32?) <axis: int, epsilon: float, stash_type: int> T: floats bf16 V: floats bf16;");
+      "1 (T, V) -> (V, f32?) <axis: int, epsilon: float, stash_type: int> T: floats bf16, V: floats bf16;");
   d::add<o::skip_layer_normalization>(
       ops, d::skip_layer_normalization,
       "1 (T, T, T, T?, T?) -> (T, f32?, f32?, T?) <epsilon: float> T: floats bf16;");
@@ -201,7 +201,7 @@ inline void add_microsoft_ops(dialect& ops) {
                           "transBatchB: int> T: floats bf16;");
   d::add<o::matmul_n_bits>(ops, d::matmul_n_bits,
                            "1 (T, u8, T, Z?, i32?, T?) -> (T) <K: int!, N: int!, accuracy_level: int, "
-                           "bits: int, block_size: int!> T: floats bf16 Z: u8 floats bf16;");
+                           "bits: int, block_size: int!> T: floats bf16, Z: u8 floats bf16;");
 }
 
 }  // namespace regraft
