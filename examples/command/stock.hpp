@@ -32,6 +32,8 @@ void add_shape_rules(regraft::dialect& ops);
 void add_evaluators(regraft::dialect& ops);
 void add_definitions(regraft::dialect& ops);
 regraft::any_pipeline front_passes();
+regraft::any_pipeline decompositions();
+/// `onnx_pipeline`.
 regraft::any_pipeline middle_passes();
 
 }  // namespace stock

@@ -80,7 +80,7 @@ def check_keys(scratch: Path) -> None:
     )
     tags = {name: tag for tag, name in re.findall(r'^struct (\w+)\s*:[^"{]*"(\w+)"', headers, re.MULTILINE)}
     rows = re.findall(
-        r"^\| (\w+) \| \d.* \| (.+) \|$", (ROOT / "docs/ops.md").read_text("utf-8"), re.MULTILINE
+        r"^\| (\w+) \| \d.* \| ([^|]*) \|$", (ROOT / "docs/ops.md").read_text("utf-8"), re.MULTILINE
     )
     keys = [f"{tags[op]}::{key}" for op, listed in rows for key in listed.split(", ") if key.strip()]
     lines = [f"static_assert(!regraft::onnx_ops::{key}.name.empty());" for key in keys]

@@ -122,7 +122,7 @@ def quantized_products() -> Iterator[Case]:
         ]
         yield Case("MatMulNBits", inputs, {"K": k, "N": n, "bits": bits, "block_size": block})
     groups = RANDOM.permutation(np.arange(32) // block).astype(np.int32)
-    for zero_points in (None, codes(n, 1)):
+    for zero_points in (None, floats(n, 2)):
         inputs = [floats(2, 32), codes(n, 2, 8), floats(n, 2), zero_points, groups]
         yield Case("MatMulNBits", inputs, {"K": 32, "N": n, "bits": 4, "block_size": block})
 

@@ -134,6 +134,20 @@ TEST_CASE("a defined op is written with a function for each form that it takes")
         print(whole));
 }
 
+struct add_as_amplify {
+  static constexpr std::array rules{rule<onnx_ops::add>(
+      [](const site& at) { return at.become<amplify>(at.in(0), at.in(1), amplify::gain = 1); })};
+};
+
+TEST_CASE("a lowering may make an op of a domain that the model does not import") {
+  graph whole = parse(
+      R"(<ir_version: 7, opset_import: ["": 17]> g (float[N, 2] x) => (float[] y) { y = Add(x, x) })", ops());
+  const any_target target = target_builder("npu").allow(op<amplify>).lower_with<add_as_amplify>();
+  require_legal(any_pipeline().run(whole, {.target = target}));
+  CHECK(operations(whole) == "Amplify");
+  CHECK(computed(as_others_read(whole)) == std::vector<float>{2, 4, 6, 8});
+}
+
 TEST_CASE("the function of a defined op follows an edit to the node") {
   const graph whole = parse(header + print(model("y = my.Amplify(x)")), ops());
   last_op(whole).set(amplify::gain = 10);

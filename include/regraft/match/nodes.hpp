@@ -77,6 +77,12 @@ struct trait_test {
   static std::string describe() { return message(Wanted, " op"); }
 };
 
+struct function_test {
+  using ops = list<>;
+  static bool admits(const op_kind& kind) { return kind.names_function; }
+  static std::string describe() { return "call"; }
+};
+
 struct definition_test {
   using ops = list<>;
   static bool admits(const op_kind& kind) { return kind.description.definition.expand != nullptr; }
@@ -220,6 +226,11 @@ inline constexpr detail::any_operands_pattern<detail::domain_test<Domain>> any_o
 
 /// The same for any op that is defined by other ops.
 inline constexpr detail::any_operands_pattern<detail::definition_test> any_defined_op{{{}, {etc}}};
+
+/// A call of one of the graph's functions.
+inline constexpr auto any_call =
+    detail::any_operands_pattern<detail::function_test>{{{}, {etc}}} &&
+    where("a call", [](node subject) { return static_cast<bool>(subject.callee()); });
 
 /// A node each of whose operands, and of whose outputs that are read, matches `inner`.
 template <pattern_type Inner>

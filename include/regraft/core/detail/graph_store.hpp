@@ -67,6 +67,7 @@ class graph_store : public graph_state {
     made.overload = overload;
     made.defaults = std::move(defaults);
     functions_by_id_[{made.domain, made.name, made.overload}] = functions.emplace_back(&made);
+    for (const op_kind* kind : kinds) kind->names_function |= op_id{kind->domain, kind->name} == id;
     facts_current = false;
     return made;
   }
@@ -319,6 +320,9 @@ class graph_store : public graph_state {
         open || !supports(op.domain, version) || (known != nullptr && version > 0 && version < known->since);
     op_kind made{std::string(op.domain), std::string(op.name), version, kinds.size(), opaque ? 0 : hash};
     if (!opaque && known != nullptr) made.description = *known;
+    const auto function = functions_by_id_.lower_bound({op.domain, op.name, ""});
+    made.names_function =
+        function != functions_by_id_.end() && op_id{function->second->domain, function->second->name} == op;
     if (made.hash == constant_hash) made.description.traits = builtin_ops::constant::traits;
     return kinds.emplace_back(&kinds_by_key_.emplace(key, std::move(made))->second);
   }

@@ -49,6 +49,8 @@ struct op_kind {
   op_description description{};
   /// The nodes of this kind that are in the graph.
   mutable std::size_t live_nodes = 0;
+  /// Whether the graph has, or had, a function of this name.
+  mutable bool names_function = false;
   /// Read from the description when first wanted.
   mutable std::shared_ptr<const std::vector<signature>> signatures{};
 };

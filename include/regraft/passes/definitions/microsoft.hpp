@@ -147,6 +147,9 @@ inline outcome matmul_n_bits(const site& at) {
   if (at.in(1).shape().element_count() != dim(n) * blocks * (block / 8) * bits)
     return refuse("the weights are not of the stated size");
 
+  if (at.in(4) && at.in(3) && at.in(3).element() == element_type::u8)
+    return refuse("the runtime's kernels disagree on packed zero points beside reordered columns");
+
   const term codes = unpacked(at.in(1), bits, n, element);
   const term scales = reshape(at.in(2), {n, blocks, 1});
   term zeros = at.in(3);

@@ -17,8 +17,7 @@ struct inline_functions;
 template <>
 struct pass<passes::inline_functions> : simplification {
   static constexpr bool enabled = false;
-  static constexpr auto pattern =
-      where("a call", [](node subject) { return static_cast<bool>(subject.callee()); });
+  static constexpr auto pattern = any_call;
 
   static outcome rewrite(const auto& m, rewriter& rw) { return expand(m.root(), rw); }
 

@@ -69,7 +69,8 @@ class legality {
 
   static bool is_of_its_opset(node subject, std::string* why) {
     const int opset = subject.scope().opset(subject.op().domain);
-    if (means_the_same_at(subject, opset)) return true;
+    // A domain that the model does not import yet comes at the version of its nodes.
+    if ((opset == 0 && !subject.op().domain.empty()) || means_the_same_at(subject, opset)) return true;
     if (why != nullptr) *why = message("it needs opset ", subject.opset(), ", and the model has ", opset);
     return false;
   }

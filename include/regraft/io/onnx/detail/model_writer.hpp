@@ -115,8 +115,11 @@ class model_writer {
     for (const body function : functions_.kept()) {
       root outermost(function);
       functions.push_back(write_function(function, outermost));
+      for (const auto& import : outermost.opsets) {
+        if (!outermost.stated->contains(import.first)) added_opsets_.insert(import);
+      }
     }
-    main.opsets.insert(defined_opsets_.begin(), defined_opsets_.end());
+    main.opsets.insert(added_opsets_.begin(), added_opsets_.end());
     write_opsets(proto, model_field::opset_import, main);
     for (const wire_message& function : functions_.generated()) proto.child(model_field::functions, function);
     for (wire_message& function : functions) proto.child(model_field::functions, std::move(function));
@@ -129,10 +132,11 @@ class model_writer {
   /// The main body or a function, while it is written.
   struct root {
     explicit root(body scope, std::vector<value_names::binding> bindings = {})
-        : bound(std::move(bindings)), names(scope, bound), opsets(scope.opsets()) {}
+        : bound(std::move(bindings)), names(scope, bound), stated(&scope.opsets()), opsets(*stated) {}
 
     std::vector<value_names::binding> bound;
     value_names names;
+    const opset_table* stated;
     opset_table opsets;
     std::set<std::string_view> referenced_attributes;
     /// A definition's function serves many calls, so it states no shapes, and is compared by its bytes.
@@ -153,11 +157,13 @@ class model_writer {
     }
   }
 
-  void require_domain(std::string_view domain, root& outermost) const {
+  /// A domain that the source did not import gets the newest version that a node has.
+  void require_domain(std::string_view domain, int version, root& outermost) const {
     if (is_foreign(domain)) fail("ONNX has no such operation: it belongs to the dialect '", domain, "'");
-    if (outermost.opsets.contains(domain) || source_->domains.contains(domain)) return;
+    if (outermost.stated->contains(domain) || source_->domains.contains(domain)) return;
     if (domain.empty()) fail("the graph states no opset for ONNX's operators; call `set_opset`");
-    outermost.opsets.emplace(domain, 1);
+    int& imported = outermost.opsets.try_emplace(std::string(domain), 1).first->second;
+    imported = std::max(imported, version);
   }
 
   /// Returns the overload by which `call` finds the function.
@@ -171,7 +177,7 @@ class model_writer {
       if (setting.name != overload_attribute) outermost.referenced_attributes.insert(setting.name);
     }
     const wire_message proto = write_function(function, outermost);
-    defined_opsets_.insert(outermost.opsets.begin(), outermost.opsets.end());
+    added_opsets_.insert(outermost.opsets.begin(), outermost.opsets.end());
     return functions_.add(call.op(), proto);
   }
 
@@ -236,7 +242,7 @@ class model_writer {
   }
 
   wire_message write_copy(std::string_view source, std::string_view name, root& outermost) const {
-    require_domain("", outermost);
+    require_domain("", 0, outermost);
     return wire_message()
         .text(node_field::input, source)
         .text(node_field::output, name)
@@ -315,7 +321,7 @@ class model_writer {
   /// What the source had goes back as it came, since runtimes take some nodes that the standard does not.
   void require_valid(node member) const {
     const int opset = member.scope().opset(member.op().domain);
-    if (!means_the_same_at(member, opset))
+    if (opset != 0 && !means_the_same_at(member, opset))
       fail("it is of opset ", member.opset(), ", and is not the same at the model's ", opset);
     if (member.id() <= source_->last_node) return;
     if (const auto misfit = nonconformity(member)) fail(*misfit);
@@ -324,7 +330,7 @@ class model_writer {
   wire_message write_node(node member, std::string_view name, root& outermost) {
     const bool constant = member.is<builtin_ops::constant>();
     const op_id op = constant ? op_id{"", "Constant"} : member.op();
-    require_domain(op.domain, outermost);
+    require_domain(op.domain, member.opset(), outermost);
     if (!constant) require_valid(member);
     wire_message proto;
     for (const out_port& operand : member.operands()) proto.text(node_field::input, outermost.names[operand]);
@@ -384,8 +390,8 @@ class model_writer {
   tensor_writer inline_weights_{""};
   declarations types_;
   function_list functions_;
-  /// What the definitions' functions import, which the model must too.
-  opset_table defined_opsets_;
+  /// What functions import that they did not in the source. The model must too.
+  opset_table added_opsets_;
   outcome outcome_;
 };
 
