@@ -1,4 +1,4 @@
-"""Compare three published models before and after, on real sentences: published_models.py TOOL"""
+"""Compare published models before and after, on real sentences: published_models.py TOOL"""
 
 import json
 import os
@@ -22,12 +22,16 @@ SENTENCES = ["Hello.", "The graph is smaller now, and it says the same thing."]
 PHONEMES = ["həlˈoʊ.", "ðə ɡɹˈæf ɪz smˈɔːlɚ nˈaʊ, ænd ɪt sˈɛz ðə sˈeɪm θˈɪŋ."]
 
 
-def minilm() -> tuple[str, list[Feeds]]:
+def minilm(file: str = "onnx/model.onnx") -> tuple[str, list[Feeds]]:
     repo = "Xenova/all-MiniLM-L6-v2"
     tokenizer = Tokenizer.from_file(hf_hub_download(repo, "tokenizer.json"))
     tokens = [np.array([tokenizer.encode(sentence).ids], np.int64) for sentence in SENTENCES]
     feeds = [{"input_ids": ids, "attention_mask": np.sign(ids), "token_type_ids": ids * 0} for ids in tokens]
-    return hf_hub_download(repo, "onnx/model.onnx"), feeds
+    return hf_hub_download(repo, file), feeds
+
+
+def minilm_int8() -> tuple[str, list[Feeds]]:
+    return minilm("onnx/model_quantized.onnx")
 
 
 def piper() -> tuple[str, list[Feeds]]:
@@ -70,7 +74,7 @@ def departure(wanted: list[Any], found: list[Any]) -> float:
 def main(tool: str) -> None:
     print("| Model | Nodes | After | Difference | With --exact | Difference | The runtime's own difference |")
     print("|---|" + "--:|" * 6)
-    loaders: list[Callable[[], tuple[str, list[Feeds]]]] = [minilm, piper, kokoro]
+    loaders: list[Callable[[], tuple[str, list[Feeds]]]] = [minilm, minilm_int8, piper, kokoro]
     for load in loaders:
         model, feeds = load()
         wanted, cells = outputs(model, feeds), []

@@ -9,7 +9,7 @@
 #   compile    the time that one pass takes to compile
 #   nodes      the nodes left, beside the Python optimizers
 #   inference  ONNX Runtime's time after, over its time before
-#   published  three published models, on real inputs
+#   published  published models, on real inputs
 #
 # REGRAFT_CORPUS names the folder that holds models/ and tools/. engine, scaling and compile need none.
 set -euo pipefail

@@ -42,9 +42,9 @@ inline const port_form* port_at(std::span<const port_form> ports, std::size_t in
   return !ports.empty() && ports.back().repeats ? &ports.back() : nullptr;
 }
 
-using misfit = std::optional<std::string>;
+using departure = std::optional<std::string>;
 
-inline misfit excess_in_ports(node subject, const signature& form) {
+inline departure excess_in_ports(node subject, const signature& form) {
   for (std::size_t index = form.inputs.size(); index < subject.input_count(); ++index) {
     if (subject.operand(index) && port_at(form.inputs, index) == nullptr)
       return message("has no input ", index);
@@ -54,7 +54,7 @@ inline misfit excess_in_ports(node subject, const signature& form) {
   return std::nullopt;
 }
 
-inline misfit excess_in_attributes(node subject, const signature& form) {
+inline departure excess_in_attributes(node subject, const signature& form) {
   for (const attribute& setting : subject.attributes()) {
     // ONNX leaves names with two underscores to implementations.
     if (setting.name.starts_with("__") || setting.name == overload_attribute) continue;
@@ -66,7 +66,7 @@ inline misfit excess_in_attributes(node subject, const signature& form) {
   return std::nullopt;
 }
 
-inline misfit lack_in(node subject, const signature& form) {
+inline departure lack_in(node subject, const signature& form) {
   for (std::size_t index = 0; index < form.inputs.size(); ++index) {
     if (form.inputs[index].required && !subject.operand(index)) return message("needs input ", index);
   }
@@ -89,10 +89,10 @@ inline bool admits(const type_set& allowed, const value_type& type) {
   return kind_fits && (element == 0 || element >= element_descriptions.size() || allowed.elements[element]);
 }
 
-inline misfit misfit_in_types(node subject, const signature& form) {
+inline departure misfit_in_types(node subject, const signature& form) {
   boost::container::small_vector<element_type, 4> bound(form.types.size());
   const auto check = [&](const out_port& value, const port_form* port, const char* side,
-                         std::size_t index) -> misfit {
+                         std::size_t index) -> departure {
     if (!value || port == nullptr) return std::nullopt;
     const value_type& type = value.known();
     if (!admits(form.types[port->variable], type)) return message("cannot have ", type, side, index);
@@ -103,7 +103,7 @@ inline misfit misfit_in_types(node subject, const signature& form) {
     shared = type.element;
     return std::nullopt;
   };
-  misfit found;
+  departure found;
   for (std::size_t index = 0; !found && index < subject.input_count(); ++index)
     found = check(subject.operand(index), port_at(form.inputs, index), " as input ", index);
   for (std::size_t index = 0; !found && index < subject.output_count(); ++index) {
@@ -113,10 +113,10 @@ inline misfit misfit_in_types(node subject, const signature& form) {
   return found;
 }
 
-inline misfit misfit_in(node subject, const signature& form) {
+inline departure misfit_in(node subject, const signature& form) {
   if (form.withdrawn) return "is no longer defined";
   for (const auto check : {excess_in_ports, excess_in_attributes, lack_in, misfit_in_types}) {
-    if (misfit found = check(subject, form)) return found;
+    if (departure found = check(subject, form)) return found;
   }
   return std::nullopt;
 }
@@ -139,7 +139,7 @@ inline std::optional<std::string> nonconformity(node subject) {
   const detail::node_record& record = detail::record_of(subject);
   const detail::signature* form = detail::signature_at(*record.kind, subject.opset());
   if (form == nullptr) return std::nullopt;
-  detail::misfit found = detail::misfit_in(subject, *form);
+  detail::departure found = detail::misfit_in(subject, *form);
   // Runtimes inline a function at the model's opset.
   const int model = detail::opset_of(*record.owner->main, record.kind->domain);
   const bool in_function = record.scope->root != record.owner->main;
