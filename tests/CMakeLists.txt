@@ -20,7 +20,7 @@ function(join_sources target group)
 endfunction()
 
 # The heavy headers, compiled once for all tests.
-add_library(test_support STATIC support/compiled/simplify.cpp)
+add_library(test_support STATIC support/compiled/decompose.cpp support/compiled/simplify.cpp)
 join_sources(test_support readers support/compiled/caffe_text.cpp support/compiled/onnx_text.cpp)
 join_sources(test_support dialects support/compiled/onnx_shapes.cpp support/compiled/onnx_values.cpp
              support/compiled/stock_dialect.cpp)
@@ -49,7 +49,7 @@ target_compile_options(no_exceptions PRIVATE -fno-exceptions)
 add_test(NAME no_exceptions COMMAND no_exceptions)
 
 # For the scripts in checks/, and built only on request.
-foreach(program print_facts print_ops)
+foreach(program decompose print_facts print_ops)
   add_executable(${program} EXCLUDE_FROM_ALL checks/${program}.cpp)
   target_link_libraries(${program} PRIVATE test_support)
   target_precompile_headers(${program} REUSE_FROM test_prelude)

@@ -4,9 +4,9 @@
 
 #include "regraft/debug/difference.hpp"
 #include "regraft/debug/interpreter.hpp"
-#include "regraft/passes/onnx_pipeline.hpp"
 
 #include "support/check.hpp"
+#include "support/decompose.hpp"
 #include "support/onnx_text.hpp"
 
 namespace regraft::test {
@@ -38,7 +38,7 @@ void run_and_compare(graph& whole, const run_options& options, bool compare) {
     if (std::ranges::find(outputs, tensor()) == outputs.end()) trials.emplace_back(inputs, outputs);
   }
   REQUIRE((!trials.empty() || !compare));
-  onnx_pipeline{}.run(whole, options);
+  run_onnx_pipeline(whole, options);
   for (const auto& [inputs, expected] : trials) {
     const tensors found = interpreter().run(whole.main(), inputs);
     for (std::size_t index = 0; index < found.size(); ++index) {

@@ -135,6 +135,17 @@ term select(const Condition& condition, const Yes& yes, const No& no) {
   return make<onnx_ops::where>(condition, yes, no);
 }
 
+/// `x` as a constant if inference knows its value, as it does for arithmetic on static sizes.
+inline term folded(const term& x) {
+  return x.value() && !is<builtin_ops::constant>(x) ? x.rw()[x.rw().constant(x.value())] : x;
+}
+
+/// `x` itself if the factor is 1.
+inline term scaled(const term& x, double factor) { return factor == 1 ? x : x * factor; }
+
+/// `x` itself if `addend` is an absent operand.
+inline term plus(const term& x, const term& addend) { return addend ? x + addend : x; }
+
 inline term clip(const term& x, double least, double most) {
   using op = onnx_ops::clip;
   if (x.rw().scope().opset() >= 11) return make<op>(x, least, most);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "regraft/passes/formulas/movement.hpp"
@@ -21,6 +22,35 @@ inline term shape_of(const term& x) {
 inline term size_of(const term& x, std::int64_t axis) {
   const auto size = x.shape()[axis].constant();
   return size ? x.rw()[x.rw().constant(make_scalar(*size))] : gather(shape_of(x), from_front(axis, x));
+}
+
+/// A constant vector of int64, for the rewrite that `beside` belongs to.
+inline term numbers(const term& beside, const ints& values) {
+  return beside.rw()[beside.rw().constant(make_tensor(values))];
+}
+
+/// The sizes of the axes from `first` up to, and without, `end`, as a vector.
+inline term sizes_of(const term& x, std::int64_t first, std::int64_t end) {
+  const auto sizes = std::span(x.shape().sizes()).first(static_cast<std::size_t>(end));
+  if (const auto known = to_ints(sizes.subspan(static_cast<std::size_t>(first)))) return numbers(x, *known);
+  return end - first == rank_of(x) ? shape_of(x) : gather(shape_of(x), axis_range(first, end));
+}
+
+/// The product of the sizes of `axes`, as a vector of one element.
+inline term count_of(const term& x, const ints& axes) {
+  std::optional<term> total;
+  for (const std::int64_t listed : axes) {
+    const std::int64_t axis = from_front(listed, x);
+    total = total ? folded(*total * sizes_of(x, axis, axis + 1)) : sizes_of(x, axis, axis + 1);
+  }
+  return total ? *total : numbers(x, {1});
+}
+
+/// Vectors of sizes, one after the other.
+inline term size_list(std::vector<term> parts) {
+  const term any = parts.at(0);
+  std::erase_if(parts, [](const term& part) { return part.shape()[0] == 0; });
+  return parts.empty() ? any : folded(concat(parts));
 }
 
 /// `size` as a vector of one element. Null unless it is a number times sizes of `sources`, perhaps divided by
@@ -67,15 +97,25 @@ inline term sizes_as_value(const dims& sizes, std::initializer_list<term> source
   return concat(parts);
 }
 
-/// `x` in the shape that `target` holds, in which 0 is a size. That needs opset 14, unless inference shows
-/// that no 0 could copy another size.
+/// Whether a Reshape without `allowzero` gives `to`: wherever that has a 0, which copies, so has `from`.
+inline bool copies_only_zeros(const shape& from, const dims& to) {
+  for (std::size_t axis = 0; axis < to.size(); ++axis) {
+    if (!provably_different(to[axis], 0) && !provably_positive(exact_div(to[axis], from[axis]))) return false;
+  }
+  return true;
+}
+
+/// `x` in the shape that `target` holds, in which 0 is a size. Before opset 14 that may need `allowzero`,
+/// which only the legalizer can do without.
 inline term reshape_by(const term& x, const term& target) {
   using op = onnx_ops::reshape;
   const auto sizes = target.known().elements();
-  if (x.rw().scope().opset() < 14 && sizes && std::ranges::count(*sizes, dim(0)) == 0) {
-    const term plain = make<op>(x, target);
-    if (plain.shape() == shape(*sizes)) return plain;
-  }
+  if (const auto extents = sizes ? to_ints(*sizes) : std::nullopt; extents && x.value())
+    return x.shape() == shape(*extents) ? x : in_place_of(x, x.value().reshaped(*extents));
+  if (const out_port made = sizes ? helpers::make_reshaped(x.rw(), x, *sizes) : out_port())
+    return x.rw()[made];
+  if (x.rw().scope().opset() < 14 && sizes && copies_only_zeros(x.shape(), *sizes))
+    return make<op>(x, target);
   return make<op>(x, target, op::allowzero = 1);
 }
 
@@ -89,14 +129,48 @@ inline term reshape_to(const term& x, const shape& to, const out_port& other = {
   return target ? reshape_by(x, target) : target;
 }
 
-inline term reshape_like(const term& x, const out_port& model) { return reshape_to(x, model.shape(), model); }
+inline term reshape_like(const term& x, const out_port& model) {
+  return reshape_by(x, shape_of(x.rw()[model]));
+}
 
-/// 0, 1, ... along an axis of `x`, as int64.
-inline term positions(const term& x, std::int64_t axis) {
+/// `x` with axes of the given `sizes` in place of those from `first` up to, and without, `end`.
+inline term replace_axes(const term& x, std::int64_t first, std::int64_t end, const term& sizes) {
+  return reshape_by(x, size_list({sizes_of(x, 0, first), sizes, sizes_of(x, end, rank_of(x))}));
+}
+
+inline term merge_axes(const term& x, std::int64_t first, std::int64_t end) {
+  return end == first + 1 ? x : replace_axes(x, first, end, count_of(x, axis_range(first, end)));
+}
+
+/// Makes several axes of one. Their sizes are positive, but for one -1 that stands for the rest.
+inline term split_axis(const term& x, std::int64_t axis, const ints& sizes) {
+  std::int64_t given = 1;
+  for (const std::int64_t size : sizes) given *= size < 0 ? 1 : size;
+  std::vector<term> parts;
+  for (const std::int64_t size : sizes)
+    parts.push_back(size < 0 ? folded(count_of(x, {axis}) / given) : numbers(x, {size}));
+  return replace_axes(x, from_front(axis, x), from_front(axis, x) + 1, size_list(parts));
+}
+
+/// A tensor of the given sizes in which each element is the scalar `value`.
+inline term filled(const term& sizes, const tensor& value) {
+  return make<onnx_ops::constant_of_shape>(sizes, onnx_ops::constant_of_shape::value = value.reshaped({1}));
+}
+
+/// 0, 1, ... up to, and without, the scalar `count`, as int64.
+inline term counting(const term& count) {
   constexpr std::int64_t most_listed = 512;
-  const auto size = x.shape()[axis].constant();
-  if (size && *size <= most_listed) return x.rw()[x.rw().constant(make_tensor(axis_range(0, *size)))];
-  return make<onnx_ops::range>(0, size_of(x, axis), 1);
+  const auto known = count.known().integers();
+  if (known && known->at(0) <= most_listed) return numbers(count, axis_range(0, known->at(0)));
+  return make<onnx_ops::range>(0, count, 1);
+}
+
+/// 0, 1, ... along an axis of `x`.
+inline term positions(const term& x, std::int64_t axis) { return counting(size_of(x, axis)); }
+
+/// The same, shaped to broadcast with `x`.
+inline term coordinates(const term& x, std::int64_t axis) {
+  return along_axis(positions(x, axis), from_front(axis, x), rank_of(x));
 }
 
 }  // namespace regraft::formulas
