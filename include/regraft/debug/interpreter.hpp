@@ -12,11 +12,12 @@
 #include "regraft/core/tensor_layout.hpp"
 #include "regraft/debug/inputs.hpp"
 #include "regraft/dialects/onnx/ops.hpp"
+#include "regraft/dialects/openvino/ops/control_flow.hpp"
 
 namespace regraft {
 
 /// Holds a value for each output that it has computed; in a loop or a function, that of the last pass. Of
-/// control flow it knows If, Loop and calls.
+/// control flow it knows calls, and ONNX's and OpenVINO's If and Loop.
 class interpreter {
  public:
   /// What to do about a node whose shapes are known, but whose values cannot be computed.
@@ -88,7 +89,9 @@ class interpreter {
       set_gap(subject, why_null(operand));
       return {};
     }
-    if (subject.is<onnx_ops::if_>() && inputs.size() == 1) return run_if(subject, inputs[0]);
+    if (subject.is<onnx_ops::if_, openvino_ops::if_>() && !inputs.empty()) return run_if(subject, inputs);
+    if (subject.is<openvino_ops::loop>() && inputs.size() >= 2)
+      return run_enclosed_loop(subject, std::move(inputs));
     if (subject.is<onnx_ops::loop>() && inputs.size() >= 2) return run_loop(subject, std::move(inputs));
     if (const body function = subject.callee(); function && nested_calls_ < most_nested_calls) {
       ++nested_calls_;
@@ -107,17 +110,54 @@ class interpreter {
   }
 
   /// The branch that is not taken runs too, as far as it can, so that rewrites in it have values.
-  tensors run_if(node subject, const tensor& condition) {
-    const auto truth = truth_of(condition);
-    const body taken =
-        subject.find_body(truth == true ? onnx_ops::if_::then_branch : onnx_ops::if_::else_branch);
+  tensors run_if(node subject, const tensors& inputs) {
+    const auto truth = truth_of(inputs[0]);
+    const auto names = subject.is<onnx_ops::if_>()
+                           ? std::pair(onnx_ops::if_::then_branch, onnx_ops::if_::else_branch)
+                           : std::pair(openvino_ops::if_::then_body, openvino_ops::if_::else_body);
+    const body taken = subject.find_body(truth == true ? names.first : names.second);
     if (!truth || !taken) return {};
+    const tensors arguments(inputs.begin() + 1, inputs.end());
     std::string earlier = take_failure();
     for (const body other : subject.bodies()) {
-      if (other != taken) run(other, {});
+      if (other != taken) run(other, arguments);
     }
     failure_ = std::move(earlier);
-    return with_gaps_of(subject, taken, run(taken, {}));
+    return with_gaps_of(subject, taken, run(taken, arguments));
+  }
+
+  /// `state` starts as the trip count or -1, the condition, and the values that the body takes.
+  tensors run_enclosed_loop(node subject, tensors state) {
+    const body scope = subject.find_body(openvino_ops::loop::body);
+    const auto carried = static_cast<std::size_t>(subject[openvino_ops::loop::carried]);
+    const auto limit = facts(state[0]).integers();
+    if (!scope || !limit || limit->size() != 1 ||
+        carried > std::min(state.size() - 2, subject.output_count()))
+      return {};
+    tensor condition = state[1];
+    state.erase(state.begin());
+    std::vector<tensors> pieces(subject.output_count() - carried);
+    for (std::int64_t pass = 0; pass != limit->front() && truth_of(condition) == true; ++pass) {
+      state[0] = make_scalar(pass);
+      const tensors returned = run(scope, state);
+      if (!may_go_on(subject, pass, returned)) return {};
+      condition = returned[0];
+      std::copy_n(returned.begin() + 1, carried, state.begin() + 1);
+      for (std::size_t index = 0; index < pieces.size(); ++index)
+        pieces[index].push_back(returned[1 + carried + index]);
+    }
+    state.erase(state.begin());
+    state.resize(carried);
+    for (const tensors& parts : pieces) state.push_back(parts.empty() ? tensor() : concatenated(parts, 0));
+    return with_gaps_of(subject, scope, std::move(state));
+  }
+
+  /// Whether a pass of a Loop gave its condition and all outputs, and is not the last that is run.
+  bool may_go_on(node loop, std::int64_t pass, const tensors& returned) {
+    const bool may = pass < most_loop_passes && returned.size() > loop.output_count() &&
+                     std::ranges::count(returned, tensor()) == 0;
+    if (!may) set_gap(loop, "a Loop could not be run to its end");
+    return may;
   }
 
   /// `state` starts as the trip count, the condition and the carried values.
@@ -133,11 +173,7 @@ class interpreter {
          ++pass) {
       state[0] = make_scalar(pass);
       const tensors returned = run(scope, state);
-      if (pass == most_loop_passes || returned.size() < 1 + carried + scanned.size() ||
-          std::ranges::count(returned, tensor()) > 0) {
-        set_gap(subject, "a Loop could not be run to its end");
-        return {};
-      }
+      if (!may_go_on(subject, pass, returned) || returned.size() <= carried) return {};
       std::copy_n(returned.begin(), 1 + carried, state.begin() + 1);
       for (std::size_t index = 0; index < scanned.size(); ++index)
         scanned[index].push_back(returned[1 + carried + index]);

@@ -78,7 +78,7 @@ class driver {
     for (pass_slot& entry : books_.slots()) {
       entry.is_own = std::ranges::any_of(
           rules.lowerings, [&](const erased_pass& own) { return own.info.id == entry.pass->info.id; });
-      if (entry.is_rule() || entry.simplifies) entry.selected = is_selected(entry);
+      if (entry.lowers() || entry.simplifies) entry.selected = is_selected(entry);
     }
     editor_.set_judge(&legalizer_.emplace(editor_, rules));
   }

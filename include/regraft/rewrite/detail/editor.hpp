@@ -95,6 +95,8 @@ class editor final : public node_maker {
     work();
   }
 
+  [[nodiscard]] bool is_lowering() const { return borrows_versions_; }
+
   /// Of the latest rewrite that stood on trial, or while lowering.
   [[nodiscard]] change take_change() { return std::exchange(made_, {}); }
   /// Of the latest rewrite that became final: the nodes whose edges, attributes or input facts changed.

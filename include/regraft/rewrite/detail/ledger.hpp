@@ -48,6 +48,11 @@ struct pass_slot {
   [[nodiscard]] bool is_rule() const {
     return pass->run == nullptr && (pass->info.on_demand || pass->belongs_to_target);
   }
+
+  /// Whether the legalizer may try it. That a front pass is tried again lets a leftover tell why it refused.
+  [[nodiscard]] bool lowers() const {
+    return is_rule() || (pass->run == nullptr && pass->info.stage == phase::front);
+  }
 };
 
 class ledger {

@@ -52,7 +52,7 @@ class legalizer final : public target_judge {
   bool may_take(const op_kind& kind) override {
     const graph_state& state = editor_->state();
     return !legal_.forms_of(kind, state).empty() ||
-           (!has_run() && !plans_.own_rules().at(kind, state).empty());
+           ((!has_run() || editor_->is_lowering()) && !plans_.own_rules().at(kind, state).empty());
   }
 
   bool is_legal(node subject) override { return legal_.is_legal(subject); }

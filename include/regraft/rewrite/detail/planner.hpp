@@ -47,7 +47,8 @@ class planner {
       return rule_index(std::move(found));
     };
     own_ = passes([](const pass_slot& entry) { return entry.is_rule() && entry.is_own; });
-    stock_ = passes([](const pass_slot& entry) { return entry.is_rule() && !entry.is_own; });
+    stock_ =
+        passes([](const pass_slot& entry) { return entry.lowers() && !(entry.is_rule() && entry.is_own); });
     simplifying_ = passes([](const pass_slot& entry) { return entry.simplifies && !entry.is_rule(); });
   }
 
