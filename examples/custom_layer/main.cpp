@@ -3,12 +3,13 @@
 //
 //     custom_layer NET.prototxt [NET.caffemodel] OUT.onnx
 
+#include <array>
 #include <cstdio>
 
 #include "regraft/io/caffe/read.hpp"
 #include "regraft/io/onnx/write.hpp"
-#include "regraft/passes/front/caffe_lowering.hpp"
-#include "regraft/passes/front/require_lowered.hpp"
+#include "regraft/passes/back/onnx/target.hpp"
+#include "regraft/passes/front/caffe_layers.hpp"
 
 #include "stock.hpp"
 
@@ -19,16 +20,17 @@ using namespace regraft;
 struct upsample : caffe_ops::layer<"Upsample"> {};
 
 /// Repeats each pixel `scale` times down and across.
-struct lower_upsample : caffe_lowering<upsample> {
-  static outcome rewrite(const auto& m, rewriter& rw) {
+struct lower_upsample : front_pass {
+  static outcome lower(const site& op) {
     using onnx_ops::resize;
-    const float scale = caffe_setting(m.root(), "scale", 2.0F);
+    const float scale = caffe_setting(op.root(), "scale", 2.0F);
     const out_port no_region;
-    return rw.replace(m.root(),
-                      rw.make<resize>(m.root().operand(0), no_region, make_tensor(floats{1, 1, scale, scale}),
-                                      resize::coordinate_transformation_mode = "asymmetric",
-                                      resize::nearest_mode = "floor"));
+    return op.become<resize>(op.in(), no_region, make_tensor(floats{1, 1, scale, scale}),
+                             resize::coordinate_transformation_mode = "asymmetric",
+                             resize::nearest_mode = "floor");
   }
+
+  static constexpr std::array rules{rule<upsample>(from_caffe::when_ready<lower>)};
 };
 
 }  // namespace
@@ -37,8 +39,7 @@ int main(int argc, char** argv) {
   try {
     if (argc != 3 && argc != 4) fail("usage: custom_layer NET.prototxt [NET.caffemodel] OUT.onnx");
     graph net = read_caffe(argv[1], argc == 4 ? argv[2] : "", stock::dialect());
-    stock::pipeline().with<lower_upsample>().run(net);
-    require_caffe_lowered(net, "onnx");
+    require_legal(stock::pipeline().with<lower_upsample>().run(net, {.target = target_of<targets::onnx>()}));
     write_onnx(net, argv[argc - 1]);
     return 0;
   } catch (const error& failure) {

@@ -173,6 +173,32 @@ TRAPS = {
         number("s", "int64[1]", 1) + number("e", "int64[1]", 3) + "y = Slice (x, s, e, a)",
         [{"a": [0]}, {"a": [-1]}],
     ),
+    "arithmetic after a sum of integers": Trap(
+        "int32[3,4,5] x",
+        number("a", "int64[1]", 1) + number("k", "int32", 3) + "s = ReduceSum (x, a)  y = Sub (s, k)",
+    ),
+    "pads that wrap": Trap(
+        "float[2,W] x, int64[4] p",
+        'y = Pad <mode = "wrap"> (x, p)',
+        [{"W": 3, "p": [1, 2, 0, 1]}, {"W": 5, "p": [0, -1, 0, 2]}],
+    ),
+    "a SAME deconvolution with more output": Trap(
+        "float[1,2,H,W] x, float[2,1,3,2] w",
+        'y = ConvTranspose <auto_pad = "SAME_LOWER", strides = [2, 2], output_padding = [1, 1]> (x, w)',
+        SIDES,
+        "w",
+    ),
+    "a shuffle before a convolution": Trap(
+        "float[N,6,3,3] x, float[2,6,1,1] w",
+        number("i", "int64[6]", 0, 3, 1, 4, 2, 5) + "g = Gather <axis = 1> (x, i)  y = Conv (g, w)",
+        BATCHES,
+        "w",
+    ),
+    "floats of 8 bits that saturate": Trap(
+        "float[6] x",
+        "a = Cast <to = 17> (x)  y = Cast <to = 1> (a)  b = Cast <to = 19> (x)  z = Cast <to = 1> (b)",
+        [{"x": [0.3, -9, 470, -1e4, 7e4, -1e9]}],
+    ),
     "indices in a corner": Trap(
         "float[4,3] x, int64[1,2] i", "y = GatherElements <axis = 1> (x, i)", [{"i": [[2, 0]]}]
     ),

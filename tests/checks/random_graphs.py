@@ -82,9 +82,15 @@ def lowerings() -> list[str]:
     headers = "".join(path.read_text(encoding="utf-8") for path in sorted(PASSES.glob("back/openvino/*.hpp")))
     tags = re.findall(r"from::(\w+)", " ".join(re.findall(r"rule<[^>]*>", headers)))
     ops = {schema.name.lower(): schema.name for schema in onnx.defs.get_all_schemas()}
-    # A Constant leaves no layer by which to see it.
-    rows = [ops[tag.replace("_", "")] for tag in tags if tag != "constant"]
-    return [*rows, "pad_normalize", "fence_wrong_fusions", "inline_all_calls", "separate_outputs"]
+    rows = [ops[tag.replace("_", "")] for tag in tags]
+    return [
+        *rows,
+        "pad_normalize",
+        "fence_wrong_fusions",
+        "enclose_bodies",
+        "separate_outputs",
+        "lower_wrapping_pad",
+    ]
 
 
 @functools.cache

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "regraft/core/graph.hpp"
-#include "regraft/rewrite/run_options.hpp"
+#include "regraft/rewrite/pipeline.hpp"
 
 namespace regraft::test {
 
@@ -20,6 +20,9 @@ std::vector<std::size_t> rules_for(const graph& whole);
 /// Applies one rule wherever it will go, for a target that takes all that the opset has. Returns nothing if
 /// it went somewhere, and else why not.
 std::string apply_rule(graph& whole, std::size_t rule);
+
+/// `decomposition_pipeline`.
+any_pipeline erased_decompositions();
 
 report run_onnx_pipeline(graph& whole, const run_options& options);
 

@@ -1,7 +1,7 @@
-#include "regraft/passes/back_pipeline.hpp"
+#include "regraft/passes/targets_pipeline.hpp"
 
 #include "stock.hpp"
 
 regraft::any_pipeline stock::pipeline() {
-  return middle_passes().with(front_passes()).with(regraft::back_pipeline{});
+  return middle_passes().with(front_passes()).with(regraft::targets_pipeline{});
 }

@@ -3,7 +3,7 @@
 
 #include "regraft/command/converter.hpp"
 #include "regraft/io/caffe/read.hpp"
-#include "regraft/passes/front/require_lowered.hpp"
+#include "regraft/passes/back/onnx/target.hpp"
 
 namespace regraft::command {
 
@@ -18,9 +18,7 @@ inline reader caffe_reader() {
           .flags = {{"--weights", "FILE", "The .caffemodel of a Caffe net"},
                     {"--opset", "N", "The ONNX opset to convert a Caffe net to; 17 by default"}},
           .mistaken = {{".caffemodel", "name the net's .prototxt, and this file with --weights"}},
-          .require_lowered = [](const graph& net, const report& done) {
-            require_caffe_lowered(net, done.target);
-          }};
+          .targets = {target_of<targets::onnx>()}};
 }
 
 }  // namespace regraft::command

@@ -33,8 +33,9 @@ struct reader {
   std::vector<flag> flags{};
   /// Extensions that people give by mistake, each with what to do instead.
   std::vector<std::pair<std::string, std::string>> mistaken{};
-  /// Before writing: fails, in the source's own words, if the passes have left any of its ops.
-  std::function<void(const graph&, const report&)> require_lowered{};
+  /// Each stands for a writer's target that is only its name, so that what is left of the source's own ops is
+  /// reported.
+  std::vector<any_target> targets{};
 };
 
 struct writer {

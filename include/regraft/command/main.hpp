@@ -49,6 +49,9 @@ inline graph convert(request asked, const converter& tool) {
   const bool needs_legal = sink != nullptr && sink->target;
   if (!tool.writers.empty())
     asked.run.target = (needs_legal ? *sink : tool.writers.front()).target.value_or(asked.run.target);
+  for (const any_target& known : source.targets) {
+    if (!asked.run.target.is_declared() && known.name() == asked.run.target.name()) asked.run.target = known;
+  }
 
   tools watching(asked);
   asked.run.observers = watching.observers();
@@ -59,7 +62,6 @@ inline graph convert(request asked, const converter& tool) {
   watching.print_findings(done);
   watching.write_report(model, done);
   if (needs_legal) {
-    if (source.require_lowered) source.require_lowered(model, done);
     const error_context where([&] { return asked.input.string(); });
     require_legal(done);
   }

@@ -10,7 +10,6 @@
 #include "regraft/passes/front/caffe_pooling.hpp"
 #include "regraft/passes/front/decompose_rank.hpp"
 #include "regraft/passes/front/flatten_to_reshape.hpp"
-#include "regraft/passes/front/require_lowered.hpp"
 #include "regraft/passes/front/slice_to_variadic_split.hpp"
 #include "regraft/rewrite/pipeline.hpp"
 

@@ -43,7 +43,7 @@ def has_op(opset: int, op: str) -> bool:
 
 
 def for_openvino(seed: int, middle_passes: Sequence[str]) -> Case:
-    """The seeds take the ops by turns. Every other round lowers them as they are, without the middle passes."""
+    """The seeds take the ops by turns. Every other round lowers them without the middle passes."""
     b = Builder(seed, for_ir=True)
     turn, place = divmod(seed, len(MAKERS))
     make, op = MAKERS[place]

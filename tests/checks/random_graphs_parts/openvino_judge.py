@@ -79,7 +79,7 @@ class OpenVinoJudge:
         source, report = self.scratch / "in.onnx", self.scratch / "report.json"
         source.write_bytes(with_named_nodes(case.model))
         done = run_tool([self.tool, source, "-o", self.scratch / "out.xml", "--report", report, *case.flags])
-        if done.returncode == 1 and "OpenVINO" in done.stderr:
+        if done.returncode == 1 and "cannot run" in done.stderr:
             raise Refused(done.stderr.strip())
         if done.returncode != 0:
             raise Fault("fails", f"exit {done.returncode}: {done.stderr}")

@@ -106,10 +106,13 @@ def diagonal(b: Builder, op: str) -> None:
 
 
 def pad(b: Builder, op: str) -> None:
-    x, mode = numbers(b, 1), b.choice(["constant", "constant", "edge", "reflect"])
+    x, mode = (
+        numbers(b, 1),
+        b.choice(["constant", "constant", "edge", "reflect"] + ["wrap"] * 4 * (b.opset >= 19)),
+    )
     if mode != "constant":
         b.excluded |= {index for size in x.shape for index, n in enumerate(size.at) if n < 2}
-    least = -1 if mode == "constant" and min(min(size.at) for size in x.shape) > 1 else 0
+    least = -1 if mode in ("constant", "wrap") and min(min(size.at) for size in x.shape) > 1 else 0
     fill = between(b, [], x.dtype, 0, 3, 0.7) if b.chance() else None
     observe(b, op, x, between(b, [2 * x.rank], np.int64, least, 1, 0.7), fill, exact=True, mode=mode)
 
@@ -219,7 +222,7 @@ MAKERS: dict[Maker, str] = {
     reverse_sequence: "ReverseSequence",
     blocks: "DepthToSpace SpaceToDepth",
     diagonal: "EyeLike Trilu",
-    pad: "Pad",
+    pad: "Pad Pad Pad",
     tile: "Tile",
     counted: "Range",
     plain_movement: "Concat Flatten Identity Shape Size Split Squeeze Transpose Unsqueeze",

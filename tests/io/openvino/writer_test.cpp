@@ -111,7 +111,7 @@ TEST_CASE_METHOD(ir_files, "equal constants are stored once, and each is aligned
   for (const tensor& value :
        {make_scalar(true), make_tensor(ones), make_tensor(nearly), make_tensor(ones).reshaped({10, 10})})
     operands.push_back(whole.main().add_constant(value));
-  whole.main().add_result("y", add_layer(whole, "Concat", operands).out());
+  whole.main().add_result("y", add_layer(whole, "Join", operands).out());
   const ptree layers = written(whole).get_child("layers");
   CHECK(each(layers, "data", "offset") == strings{"0", "4", "404", "4"});
   CHECK(each(layers, "data", "size") == strings{"1", "400", "400", "400"});
@@ -121,13 +121,21 @@ TEST_CASE_METHOD(ir_files, "equal constants are stored once, and each is aligned
   CHECK(weights.substr(404) == detail::as_text(make_tensor(nearly).bytes()));
 }
 
-TEST_CASE_METHOD(ir_files, "all ops without a lowering are listed in one message") {
-  const graph whole = parse_lowered(R"(g (float[2,2] x) => (float[] y, int64 r) {
-      [first] a = Relu(x)  [second] b = Relu(a)  [third] y = Det(b)  [fourth] r = openvino.Rank(x) })");
-  annotate(whole.main().results().front().operand(0).producer(), detail::lowering_refusal{"it is odd"});
-  CHECK(refusal(whole) ==
-        "no lowering to OpenVINO IR for Det (at Det 'third': it is odd); Relu (at Relu 'first'); "
-        "openvino.Rank (at Rank 'fourth')");
+TEST_CASE_METHOD(ir_files, "an op that is not OpenVINO's is refused") {
+  const char* op = GENERATE("Relu", "openvino.Rank");
+  CHECK_THAT(refusal(parse_lowered(message("g (float[2] x) => (y) { [it] y = ", op, "(x) }"))),
+             mentions("'it': the IR has no such op"));
+}
+
+TEST_CASE_METHOD(ir_files, "an extension layer is written with its own operation set and attributes") {
+  const graph whole = blank();
+  const node layer = add_layer(whole, openvino_ops::extension<"Warp-acme">::id.name, {input_of(whole)});
+  layer.set({"strength", 0.5F});
+  whole.main().add_result("y", layer.out());
+  const ptree layers = written(whole).get_child("layers");
+  CHECK(each(layers, "", "type").back() == "Warp");
+  CHECK(each(layers, "", "version").back() == "acme");
+  CHECK(each(layers, "data", "strength") == strings{"0.5"});
 }
 
 TEST_CASE_METHOD(ir_files, "a type that the IR lacks is refused") {

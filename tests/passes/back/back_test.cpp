@@ -1,17 +1,27 @@
-// OpenVINO's ops have no evaluators, so their numbers are left to the scripts in tests/checks.
+// The verifier checks each rewrite here. What the runtime makes of them is left to the scripts in
+// tests/checks.
+#include <array>
 #include <string>
 
-#include "regraft/passes/back_pipeline.hpp"
+#include "regraft/debug/verifier.hpp"
+#include "regraft/passes/targets_pipeline.hpp"
 
 #include "support/check.hpp"
+#include "support/decompose.hpp"
 #include "support/onnx_text.hpp"
 
 namespace regraft::test {
 namespace {
 
-report lower(graph& whole, const run_options& options = {.target = "openvino"}) {
-  static const any_pipeline passes = back_pipeline{};
-  return passes.run(whole, options);
+const any_pipeline& back_passes() {
+  static const any_pipeline passes = erased_decompositions().with(targets_pipeline{});
+  return passes;
+}
+
+report lower(graph& whole, run_options options = {.target = "openvino"}) {
+  verifier checking;
+  options.observers.push_back(&checking);
+  return back_passes().run(whole, options);
 }
 
 graph lowered(std::string_view text, int opset = 17) {
@@ -24,9 +34,9 @@ ints list_at(node subject, std::size_t input) {
   return to_vector<std::int64_t>(subject.operand(input).value());
 }
 
-std::string reason_left(node subject) {
-  const auto* refusal = subject.notes().find<detail::lowering_refusal>();
-  return refusal != nullptr ? refusal->reason : "none";
+std::string reason_left(std::string_view text) {
+  graph whole = parse(text);
+  return error_of([&] { require_legal(lower(whole)); });
 }
 
 TEST_CASE("a Pad has one shape with its pads as an attribute, as an input and in OpenVINO's form") {
@@ -71,7 +81,7 @@ TEST_CASE("pad_normalize passes the value in constant mode alone, and keeps the 
   const graph reflecting = padded("reflect");
   CHECK(last_op(reflecting)[openvino_ops::pad::pad_mode] == "reflect");
   CHECK(last_op(reflecting).input_count() == 3);
-  CHECK(last_op(padded("wrap")).is<onnx_ops::pad>());
+  CHECK(operations(padded("wrap")) == "Gather-8 Gather-8 Gather-8");
 }
 
 TEST_CASE("pad_normalize makes the value a scalar of the data's type") {
@@ -188,12 +198,14 @@ TEST_CASE("a Loop that may run no pass stands in an If, whose other branch gives
   CHECK(bare.starts_with("Loop-5{"));
   CHECK(operations(looped("", "")) == bare);
   CHECK(operations(looped("three", "k")) == "If-8{" + bare + "}{}");
-  CHECK(operations(looped("none", "")) == "Greater If-8{" + bare + "}{}");
+  CHECK(operations(looped("none", "")) == "If-8{" + bare + "}{}");
   const graph both = looped("n", "k");
   CHECK(operations(both) == "Greater LogicalAnd If-8{" + bare + "}{}");
   const body idle = last_op(both).find_body(openvino_ops::if_::else_body);
-  CHECK(last_op(both).operand(3).name() == "u");
-  CHECK(idle.results()[1].operand(0) == idle.parameters()[2].out());
+  CHECK(last_op(both).captures().empty());
+  const std::vector<out_port> handed = last_op(both).operands();
+  const auto place = std::ranges::find(handed, "u", &out_port::name) - handed.begin();
+  CHECK(idle.results()[1].operand(0) == idle.parameters().at(static_cast<std::size_t>(place) - 1).out());
   CHECK(idle.results()[2].operand(0).value().extents() == ints{0, 2});
 }
 
@@ -238,15 +250,14 @@ TEST_CASE("windows over four axes, and weights of a dynamic shape, are refused")
       {{"g (float[1,1,3,3,3,3] x, float[1,1,2,2,2,2] w) => (y) { y = Conv(x, w) }", "three axes"},
        {"g (float[1,1,3,3,3,3] x) => (y) { y = MaxPool<kernel_shape=[2,2,2,2]>(x) }", "three axes"},
        {"g (float[1,C,3] x, float[2,C,1] w) => (y) { y = Conv(x, w) }", "not static"}}));
-  const graph whole = lowered(text);
-  CHECK_THAT(reason_left(last_op(whole)), mentions(reason));
+  CHECK_THAT(reason_left(text), mentions(reason));
 }
 
 TEST_CASE("a guard against an empty axis is left out where the sizes make it needless") {
   const auto product = [](const char* a, const char* b) {
     return operations(lowered(message("g (float[", a, "] a, float[", b, "] b) => (y) { y = MatMul(a, b) }")));
   };
-  CHECK_THAT(product("N,K", "K,3"), mentions("Pad-12"));
+  CHECK_THAT(product("N,K", "K,3"), mentions("Select"));
   CHECK(product("N,K", "4,3") == "MatMul");
   CHECK(product("K,K", "K,3") == "MatMul");
   const auto pool = [](const char* batch) {
@@ -272,14 +283,19 @@ TEST_CASE("a Resize stays one layer where the runtime computes it rightly") {
 
 TEST_CASE("quantized weights are fenced only where their scales vary inside a block of the sum") {
   const auto [scales, settings, fences] =
-      GENERATE(table<const char*, const char*, std::size_t>({{"[2]", "axis=1", 0},
-                                                             {"[2]", "axis=0", 1},
-                                                             {"[1,2]", "axis=0, block_size=2", 0},
-                                                             {"[2,1]", "axis=1, block_size=2", 1}}));
-  graph whole =
-      parse(message("g (float[N,2] x) => (y) <int8[2,2] w = {1, 2, 3, 4}, float", scales,
-                    " s = {1, 2}> { d = DequantizeLinear<", settings, ">(w, s)  y = MatMul(x, d) }"),
-            21);
+      GENERATE(table<ints, const char*, std::size_t>({{{64}, "axis=1", 0},
+                                                      {{64}, "axis=0", 1},
+                                                      {{2, 64}, "axis=0, block_size=32", 0},
+                                                      {{64, 2}, "axis=1, block_size=32", 1}}));
+  graph whole = parse(message("g (float[N,64] x, int8[64,64] w, float", scales,
+                              " s) => (y) { d = DequantizeLinear<", settings, ">(w, s)  y = MatMul(x, d) }"),
+                      21);
+  const tensors drawn = make_inputs(whole, {});
+  for (const std::size_t index : {2U, 1U}) {
+    const node input = whole.main().parameters()[index];
+    input.out().get_connection().set_source(whole.main().add_constant(drawn[index]));
+    input.erase();
+  }
   CHECK(lower(whole).rewrites("fence_wrong_fusions") == fences);
   CHECK(lower(whole).rewrites() == 0);
 }
@@ -291,15 +307,107 @@ TEST_CASE("an Einsum states its output") {
   CHECK(last_op(whole)[openvino_ops::einsum::equation] == stated);
 }
 
-TEST_CASE("an op that OpenVINO would compute otherwise stays, with the reason") {
+TEST_CASE("an op that OpenVINO would compute otherwise is decomposed, or else stays with the reason") {
   const graph even = lowered("g (float[1,4,2,2] x) => (float[] y) { y = LRN<size=2>(x) }");
-  CHECK(last_op(even).is<onnx_ops::lrn>());
-  CHECK(reason_left(last_op(even)) == "its size is even");
-  const graph lower_pool = lowered(R"(g (float[1,1,N] x) => (y, i) {
-      y, i = MaxPool<kernel_shape=[2], strides=[2], auto_pad="SAME_LOWER">(x) })");
-  CHECK_THAT(reason_left(last_op(lower_pool)), mentions("SAME_LOWER"));
-  const graph open = lowered("g (float[] x) => (float[] y) { y = Relu(x) }");
-  CHECK_THAT(reason_left(last_op(open)), mentions("known rank"));
+  CHECK_THAT(operations(even), mentions("Power") && !mentions("LRN"));
+  CHECK_THAT(reason_left(R"(g (float[1,1,N] x) => (y, i) {
+      y, i = MaxPool<kernel_shape=[2], strides=[2], auto_pad="SAME_LOWER">(x) })"),
+             mentions("SAME_LOWER"));
+  CHECK_THAT(reason_left("g (float[] x) => (float[] y) { y = Relu(x) }"), mentions("known rank"));
+}
+
+TEST_CASE("a SAME ConvTranspose with an output_padding gives its size times the stride") {
+  const graph whole = lowered(R"(g (float[1,2,4] x, float[2,1,3] w) => (y) {
+      y = ConvTranspose<auto_pad="SAME_UPPER", strides=[2], output_padding=[1]>(x, w) })");
+  CHECK(to_string(last_op(whole).out().shape()) == "[1, 1, 8]");
+}
+
+TEST_CASE("the runtime's own ops stand for a hard swish and for a shuffle, and for nothing near them") {
+  const auto gated = [](const char* slope) {
+    return operations(lowered(
+        message("g (float[4] x) => (y) { s = HardSigmoid<alpha=", slope, ", beta=0.5>(x)  y = Mul(s, x) }"),
+        11));
+  };
+  CHECK(gated("0.16666667") == "HSwish-4");
+  CHECK_THAT(gated("0.2"), !mentions("HSwish"));
+  const auto gathered = [](const char* indices) {
+    return operations(lowered(
+        message("g (float[N,6,2] x) => (y) <int64[6] i = {", indices, "}> { y = Gather<axis=1>(x, i) }")));
+  };
+  CHECK(gathered("0, 3, 1, 4, 2, 5") == "ShuffleChannels-3");
+  CHECK(gathered("0, 2, 4, 1, 3, 5") == "ShuffleChannels-3");
+  CHECK(gathered("0, 3, 1, 4, 5, 2") == "Gather-8");
+}
+
+TEST_CASE("OpenVINO's ops have shapes and values, so that each of their lowerings is verified") {
+  const std::string nodes = GENERATE(
+      as<std::string>{},
+      "a = Elu<alpha=0.5>(x)  b = Gelu<approximate=\"tanh\">(a)  c = LeakyRelu(b)  y = LogSoftmax<axis=1>(c)",
+      "a = Cast<to=3>(x)  b = Mul(a, a)  c = Cast<to=9>(b)  y = Where(c, x, x)",
+      "a = Conv<group=2, pads=[1,0,1,2]>(x, w)  y = ConvTranspose<group=2, strides=[2,1]>(a, w)",
+      "a, y = MaxPool<kernel_shape=[2,2], dilations=[1,2]>(x)",
+      "y = AveragePool<kernel_shape=[3,2], strides=[2,2], pads=[1,0,1,0], ceil_mode=1>(x)",
+      "a = LayerNormalization<axis=3>(x, v)  b = LRN<size=3>(a)  y = GroupNormalization<num_groups=2>(b, v, "
+      "v)",
+      "a = Abs(v)  y = BatchNormalization(x, v, v, v, a)",
+      "a = SpaceToDepth<blocksize=2>(x)  y = DepthToSpace<blocksize=2, mode=\"CRD\">(a)",
+      "a, b, y = Split<axis=2, num_outputs=3>(s)",
+      "i = ArgMax<axis=1>(x)  a = GatherElements<axis=1>(x, i)  y = ScatterElements<axis=1, "
+      "reduction=\"add\">(x, i, a)",
+      "a = ReduceL2(x, one)  b = CumSum<reverse=1>(a, zero)  y = Einsum<equation=\"...ij,j\">(b, v)",
+      "y = Resize<mode=\"linear\">(x, \"\", twice)", "a = Flatten<axis=3>(x)  y = Gemm<transA=1>(a, a, v)",
+      "y, h, c = LSTM<hidden_size=1, direction=\"bidirectional\">(s, lw, lr, lb, lengths)",
+      "y, h = GRU<hidden_size=1, linear_before_reset=1>(s, gw, gr, gb)",
+      R"(z, y = Loop(two, , v) <body = b (int64 i, bool c, float[4] p) => (c, float[4] q, float[4] r) {
+           q = Add(p, v)  r = Neg(q) }>)");
+  INFO(nodes);
+  graph whole = parse(message(R"(g (float[N,4,4,4] x, float[4,2,3,1] w, float[4] v, float[3,2,5] s,
+      float[2,4,5] lw, float[2,4,1] lr, float[2,8] lb, float[1,3,5] gw, float[1,3,1] gr, float[1,6] gb) => (y)
+      <int64 zero = {0}, int64[1] one = {1}, int64 two = {2}, float[4] twice = {1, 1, 2, 2},
+       int32[2] lengths = {3, 2}> { )",
+                              nodes, " }"),
+                      21);
+  verifier checking;
+  const report done = back_passes().run(whole, {.target = "openvino", .observers = {&checking}});
+  CHECK(done.leftovers.empty());
+  CHECK(checking.checked() == done.rewrites());
+  CHECK(last_op(whole).out().shape().has_rank());
+}
+
+struct forget_zero_points {
+  static constexpr bool on_demand = true;
+  static constexpr std::array rules{rule<onnx_ops::matmul_integer>([](const site& op) {
+    return op.become(matmul(cast(op.in(0), element_type::i32), cast(op.in(1), element_type::i32)));
+  })};
+};
+
+TEST_CASE("the verifier names a faulty rule in the middle of a chain") {
+  graph whole = parse(R"(g (uint8[2,3] a, uint8[3,2] b) => (y) <float s = {0.5}, uint8 z = {3}> {
+      y = QLinearMatMul(a, s, z, b, s, z, s, z) })");
+  verifier checking;
+  const auto run = [&] {
+    back_passes().with<forget_zero_points>().run(whole, {.target = "openvino", .observers = {&checking}});
+  };
+  CHECK_THAT(error_of(run), mentions("pass forget_zero_points") && mentions("is wrong"));
+  CHECK(checking.checked() > 0);
+}
+
+struct warp : op_tag<"acme", "Warp"> {};
+struct warp_layer : openvino_ops::extension<"Warp-extension"> {};
+
+struct warp_as_extension {
+  static constexpr bool on_demand = true;
+  static constexpr std::array rules{
+      rule<warp>([](const site& op) { return op.become<warp_layer>(op.root().operands()); })};
+};
+
+TEST_CASE("a user's op is the one cause of a refusal, until a rule makes it an extension layer") {
+  graph whole = parse(R"(<ir_version: 10, opset_import: ["": 17, "acme": 1]>
+      g (float[2] x) => (y) { w = acme.Warp(x)  r = Relu(w)  y = Exp(r) })");
+  CHECK_THAT(error_of([&] { require_legal(lower(whole)); }), mentions("acme.Warp") && !mentions("Relu"));
+  last_op(whole).operand(0).producer().operand(0).vouch(tensor_type(element_type::f32, {2}));
+  CHECK(back_passes().with<warp_as_extension>().run(whole, {.target = "openvino"}).leftovers.empty());
+  CHECK(operations(whole) == "Warp-extension ReLU Exp");
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <string>
@@ -5,6 +6,7 @@
 #include "regraft/debug/difference.hpp"
 #include "regraft/debug/interpreter.hpp"
 #include "regraft/passes/back/onnx/split_to_onnx.hpp"
+#include "regraft/passes/back/onnx/target.hpp"
 #include "regraft/passes/front_pipeline.hpp"
 
 #include "support/caffe_text.hpp"
@@ -16,15 +18,18 @@ namespace {
 
 struct negate : caffe_ops::layer<"Negate"> {};
 
-struct lower_negate : caffe_lowering<negate> {
-  static outcome rewrite(const auto& m, rewriter& rw) {
-    return rw.replace(m.root(), rw.make<onnx_ops::neg>(m.root().operand(0)));
-  }
+struct lower_negate : front_pass {
+  static outcome lower(const site& op) { return op.become<onnx_ops::neg>(op.in()); }
+  static constexpr std::array rules{rule<negate>(from_caffe::when_ready<lower>)};
 };
 
-graph lowered(graph net, const run_options& options = {}) {
+report lower_layers(graph& net, const run_options& options) {
   static const any_pipeline passes = front_pipeline::with<lower_negate, passes::split_to_onnx>{};
-  passes.run(net, options);
+  return passes.run(net, options);
+}
+
+graph lowered(graph net, const run_options& options = {}) {
+  lower_layers(net, options);
   return net;
 }
 
@@ -51,8 +56,8 @@ void check_layer(std::string_view type, const std::string& settings, const tenso
   text += caffe_layer(type, (inputs.size() > 1 ? "bottom: 'z' " : "") + settings);
   for (const int opset : {11, 17, newest_onnx_opset}) {
     INFO(text << "at opset " << opset);
-    const graph net = lowered(parse_net(text, {}, opset));
-    require_caffe_lowered(net, "onnx");
+    graph net = parse_net(text, {}, opset);
+    require_legal(lower_layers(net, {.target = target_of<targets::onnx>()}));
     const tensors found = interpreter().run(net.main(), inputs);
     REQUIRE(found.size() == expected.size());
     for (std::size_t index = 0; index < found.size(); ++index)
@@ -333,8 +338,9 @@ TEST_CASE("PriorBox is a constant, with the boxes in the SSD fork's order") {
               {counting({1, 1, 1, 1}), counting({1, 1, 10, 10})}, {array({1, 2, 16}, values)});
 }
 
-std::string complaint(const std::string& text, const std::string& target = "onnx") {
-  return error_of([&] { require_caffe_lowered(lowered(parse_net(text), {.target = target}), target); });
+std::string complaint(const std::string& text) {
+  graph net = parse_net(text);
+  return error_of([&] { require_legal(lower_layers(net, {.target = target_of<targets::onnx>()})); });
 }
 
 TEST_CASE("DetectionOutput has a form in OpenVINO alone") {
@@ -351,12 +357,13 @@ TEST_CASE("DetectionOutput has a form in OpenVINO alone") {
 
 TEST_CASE("a layer that cannot be lowered is named, with the cause") {
   const std::string input = caffe_input("x", {1, 2, 4, 4});
-  CHECK_THAT(complaint(input + caffe_layer("Warp")), mentions("no pass knows the layer type of Warp 'it'"));
-  CHECK_THAT(complaint(input + caffe_layer("PReLU")), mentions("no weights for PReLU 'it'"));
+  CHECK_THAT(complaint(input + caffe_layer("Warp") + "layer { type: 'Softmax' bottom: 'y' top: 'y' }"),
+             mentions("Warp 'it' (no rule lowers caffe.Warp)") && !mentions("Softmax"));
+  CHECK_THAT(complaint(input + caffe_layer("PReLU")), mentions("PReLU 'it'") && mentions("no weights"));
   CHECK_THAT(complaint("input: 'x'" + caffe_layer("Softmax")),
              mentions("Softmax 'it'") && mentions("--input-shape"));
   CHECK_THAT(complaint(input + caffe_layer("Pooling", "pooling_param { pool: STOCHASTIC kernel_size: 2 }")),
-             mentions("can lower Pooling 'it'"));
+             mentions("Pooling 'it'") && mentions("stochastic pooling has no ONNX form"));
 }
 
 TEST_CASE("one pass adds a custom layer, and the stock passes go on behind it") {

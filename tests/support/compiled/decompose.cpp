@@ -81,6 +81,8 @@ std::string apply_rule(graph& whole, std::size_t rule) {
   return passes.run(whole, {.target = others}).rewrites("chosen_rule") > 0 ? "" : chosen_rule::refusal;
 }
 
+any_pipeline erased_decompositions() { return decomposition_pipeline{}; }
+
 report run_onnx_pipeline(graph& whole, const run_options& options) {
   static const any_pipeline passes = onnx_pipeline{};
   return passes.run(whole, options);

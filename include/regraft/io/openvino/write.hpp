@@ -3,13 +3,10 @@
 
 #include <filesystem>
 #include <functional>
-#include <map>
 #include <string>
 #include <system_error>
-#include <vector>
 
 #include "regraft/core/graph.hpp"
-#include "regraft/dialects/openvino/ops/movement.hpp"
 #include "regraft/io/openvino/detail/net_writer.hpp"
 #include "regraft/io/output_files.hpp"
 
@@ -23,22 +20,6 @@ struct openvino_options {
 };
 
 namespace detail::openvino_io {
-
-/// Fails with one message for all ops that are not OpenVINO's, naming the first node of each.
-inline void require_lowered(body main) {
-  std::map<std::string, std::string> left;
-  for_each_node(main, [&](node member) {
-    const bool lowered = member.op().domain == openvino_ops::domain && !member.is<openvino_ops::rank>();
-    if (lowered || !is_operation(member)) return;
-    const auto* refusal = member.notes().find<lowering_refusal>();
-    left.try_emplace(to_string(member.op()),
-                     message(member, refusal != nullptr ? ": " + refusal->reason : ""));
-  });
-  std::string listed;
-  for (const auto& [op, example] : left)
-    listed += message(listed.empty() ? "" : "; ", op, " (at ", example, ")");
-  if (!left.empty()) fail("no lowering to OpenVINO IR for ", listed);
-}
 
 /// The runtime finds the weights by their name alone, so a clash cannot be avoided by taking another.
 inline void require_apart_from_source(const source_files& sources, const std::filesystem::path& weights) {
@@ -64,7 +45,6 @@ inline void write_openvino(const graph& whole, const std::filesystem::path& path
   const source_files sources = source_files_of(whole);
   require_apart_from_source(sources, bin_path);
   infer_shapes(whole);
-  require_lowered(whole.main());
   weight_layout weights;
   xml_element document;
   xml_element& net =

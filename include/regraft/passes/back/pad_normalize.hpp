@@ -1,14 +1,15 @@
 // Pad(x, pads, value, axes)  ->  openvino.Pad(x, begin, end, value)
 //
-// ONNX's Pad in any of its forms, for OpenVINO IR alone. The value is a scalar of the data's type, and is
+// ONNX's Pad in any of its forms, for OpenVINO IR. The value is a scalar of the data's type, and is
 // passed only in constant mode. A Pad that may remove what its other end adds becomes two.
 #pragma once
 
+#include <array>
 #include <string>
 #include <utility>
 
 #include "regraft/dialects/onnx/semantics/pad.hpp"
-#include "regraft/passes/back/openvino/detail/lowering.hpp"
+#include "regraft/passes/back/openvino/helpers/lowering.hpp"
 #include "regraft/passes/helpers/reshaping.hpp"
 
 namespace regraft {
@@ -18,7 +19,7 @@ struct pad_normalize;
 }
 
 template <>
-struct pass<passes::pad_normalize> : detail::to_openvino::openvino_pass {
+struct pass<passes::pad_normalize> {
   static constexpr auto pattern = op<onnx_ops::pad>("x"_c && has_known_rank, etc);
 
   static outcome rewrite(const auto& m, rewriter& rw) { return normalize(m.root(), m["x"_c], rw); }
@@ -36,11 +37,9 @@ struct pass<passes::pad_normalize> : detail::to_openvino::openvino_pass {
       return rw.make<openvino_ops::pad>(data, before, after, value, openvino_ops::pad::pad_mode = mode);
     };
     if (mode != "constant" || !may_cut_into_pads(pad)) return rw.replace(pad, padded(x, begin, end));
-    const detail::to_openvino::lowering op(pad, rw);
-    const out_port grown =
-        padded(x, op.apply<openvino_ops::maximum>(begin, 0), op.apply<openvino_ops::maximum>(end, 0));
-    return rw.replace(pad, padded(grown, op.apply<openvino_ops::minimum>(begin, 0),
-                                  op.apply<openvino_ops::minimum>(end, 0)));
+    const std::array added{max(rw[begin], 0), max(rw[end], 0)};
+    const std::array removed{min(rw[begin], 0), min(rw[end], 0)};
+    return rw.replace(pad, padded(padded(x, added[0], added[1]), removed[0], removed[1]));
   }
 
   /// Whether one end of an axis may lose more than the data has, which crashes the runtime.

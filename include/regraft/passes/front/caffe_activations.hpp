@@ -2,9 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
-#include "regraft/passes/front/caffe_lowering.hpp"
+#include "regraft/passes/front/caffe_layers.hpp"
 
 namespace regraft {
 
@@ -17,14 +18,11 @@ struct lower_caffe_dropout;
 }  // namespace passes
 
 template <>
-struct pass<passes::lower_caffe_activation>
-    : caffe_lowering<caffe_ops::abs_val, caffe_ops::bnll, caffe_ops::clip, caffe_ops::elu, caffe_ops::relu,
-                     caffe_ops::relu6, caffe_ops::sigmoid, caffe_ops::swish, caffe_ops::tanh,
-                     caffe_ops::threshold> {
-  static outcome rewrite(const auto& m, rewriter& rw) { return rw.replace(m.root(), lowered(m.root(), rw)); }
+struct pass<passes::lower_caffe_activation> : front_pass {
+  static outcome lower(const site& op) { return op.become(lowered(op.root(), op.rw())); }
 
   static out_port lowered(node layer, rewriter& rw) {
-    using namespace detail::caffe_passes;
+    using namespace from_caffe;
     const out_port x = layer.operand(0);
     // Of crossed bounds Caffe gives the lower, and ONNX the upper.
     const auto clipped = [&](float least, float most) {
@@ -48,55 +46,72 @@ struct pass<passes::lower_caffe_activation>
     return slope == 0 ? rw.make<onnx_ops::relu>(x)
                       : rw.make<onnx_ops::leaky_relu>(x, onnx_ops::leaky_relu::alpha = slope);
   }
+
+  static constexpr std::array rules{
+      rule<caffe_ops::abs_val, caffe_ops::bnll, caffe_ops::clip, caffe_ops::elu, caffe_ops::relu,
+           caffe_ops::relu6, caffe_ops::sigmoid, caffe_ops::swish, caffe_ops::tanh, caffe_ops::threshold>(
+          from_caffe::when_ready<lower>)};
 };
 
 template <>
-struct pass<passes::lower_caffe_prelu> : caffe_lowering<caffe_ops::prelu> {
-  static outcome rewrite(const auto& m, rewriter& rw) {
-    using namespace detail::caffe_passes;
-    const out_port x = m.root().operand(0);
-    const out_port slopes = blob(m.root(), 0);
-    return rw.replace(
-        m.root(), rw.make<onnx_ops::prelu>(x, aligned(rw, slopes, {slopes.shape().element_count()}, x, 1)));
+struct pass<passes::lower_caffe_prelu> : front_pass {
+  static outcome lower(const site& op) {
+    using namespace from_caffe;
+    rewriter& rw = op.rw();
+    const out_port x = op.root().operand(0);
+    const out_port slopes = blob(op.root(), 0);
+    return op.become(
+        rw.make<onnx_ops::prelu>(x, aligned(rw, slopes, {slopes.shape().element_count()}, x, 1)));
   }
+
+  static constexpr std::array rules{rule<caffe_ops::prelu>(from_caffe::when_ready<lower>)};
 };
 
 /// (scale * x + shift) ^ power
 template <>
-struct pass<passes::lower_caffe_power> : caffe_lowering<caffe_ops::power> {
-  static outcome rewrite(const auto& m, rewriter& rw) {
-    using namespace detail::caffe_passes;
+struct pass<passes::lower_caffe_power> : front_pass {
+  static outcome lower(const site& op) {
+    using namespace from_caffe;
     using caffe_ops::power;
-    const node layer = m.root();
+    rewriter& rw = op.rw();
+    const node layer = op.root();
     const out_port base = make_affine(rw, layer.operand(0), layer[power::scale], layer[power::shift]);
-    if (layer[power::exponent] == 1) return rw.replace(layer, base);
-    return rw.replace(layer, rw.make<onnx_ops::pow>(base, scalar_like(base, layer[power::exponent])));
+    if (layer[power::exponent] == 1) return op.become(base);
+    return op.become(rw.make<onnx_ops::pow>(base, scalar_like(base, layer[power::exponent])));
   }
+
+  static constexpr std::array rules{rule<caffe_ops::power>(from_caffe::when_ready<lower>)};
 };
 
 /// base ^ (scale * x + shift), and the logarithm of the same sum to that base.
 template <>
-struct pass<passes::lower_caffe_exp_or_log> : caffe_lowering<caffe_ops::exp, caffe_ops::log> {
-  static outcome rewrite(const auto& m, rewriter& rw) {
-    using namespace detail::caffe_passes;
+struct pass<passes::lower_caffe_exp_or_log> : front_pass {
+  static outcome lower(const site& op) {
+    using namespace from_caffe;
     using keys = caffe_ops::base_keys;
-    const node layer = m.root();
+    rewriter& rw = op.rw();
+    const node layer = op.root();
     const double log_base = layer[keys::base] == -1 ? 1 : std::log(double{layer[keys::base]});
     const double inner = layer.is<caffe_ops::exp>() ? log_base : 1;
     const out_port sum =
         make_affine(rw, layer.operand(0), inner * layer[keys::scale], inner * layer[keys::shift]);
-    if (layer.is<caffe_ops::exp>()) return rw.replace(layer, rw.make<onnx_ops::exp>(sum));
-    return rw.replace(layer, make_affine(rw, rw.make<onnx_ops::log>(sum), 1 / log_base));
+    if (layer.is<caffe_ops::exp>()) return op.become(rw.make<onnx_ops::exp>(sum));
+    return op.become(make_affine(rw, rw.make<onnx_ops::log>(sum), 1 / log_base));
   }
+
+  static constexpr std::array rules{rule<caffe_ops::exp, caffe_ops::log>(from_caffe::when_ready<lower>)};
 };
 
 template <>
-struct pass<passes::lower_caffe_dropout> : caffe_lowering<caffe_ops::dropout> {
-  static outcome rewrite(const auto& m, rewriter& rw) {
+struct pass<passes::lower_caffe_dropout> : front_pass {
+  static outcome lower(const site& op) {
     using caffe_ops::dropout;
-    const float kept = m.root()[dropout::scale_train] != 0 ? 1 : 1 - m.root()[dropout::dropout_ratio];
-    return rw.replace(m.root(), detail::caffe_passes::make_affine(rw, m.root().operand(0), kept));
+    rewriter& rw = op.rw();
+    const float kept = op.root()[dropout::scale_train] != 0 ? 1 : 1 - op.root()[dropout::dropout_ratio];
+    return op.become(from_caffe::make_affine(rw, op.root().operand(0), kept));
   }
+
+  static constexpr std::array rules{rule<caffe_ops::dropout>(from_caffe::when_ready<lower>)};
 };
 
 }  // namespace regraft

@@ -4,10 +4,11 @@
 // Im2col is a convolution too, in which each filter picks one place of one channel's window.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
-#include "regraft/passes/front/caffe_lowering.hpp"
+#include "regraft/passes/front/caffe_layers.hpp"
 
 namespace regraft {
 
@@ -16,15 +17,13 @@ struct lower_caffe_convolution;
 }
 
 template <>
-struct pass<passes::lower_caffe_convolution>
-    : caffe_lowering<caffe_ops::convolution, caffe_ops::convolution_depthwise,
-                     caffe_ops::depthwise_convolution, caffe_ops::deconvolution, caffe_ops::im2col> {
-  using convolution_plan = detail::caffe_semantics::convolution_plan;
+struct pass<passes::lower_caffe_convolution> : front_pass {
+  using convolution_plan = caffe_semantics::convolution_plan;
 
-  static outcome rewrite(const auto& m, rewriter& rw) { return lower(m.root(), rw); }
-
-  static outcome lower(node layer, rewriter& rw) {
-    using namespace detail::caffe_passes;
+  static outcome lower(const site& op) {
+    using namespace from_caffe;
+    const node layer = op.root();
+    rewriter& rw = op.rw();
     const convolution_plan plan = plan_convolution(layer, layer.operand(0).shape());
     const auto extents = to_ints(plan.weights);
     if (!extents) return refuse("the number of channels is unknown");
@@ -46,7 +45,7 @@ struct pass<passes::lower_caffe_convolution>
                              : make<onnx_ops::conv>(rw, {x, weights, bias}, plan, pads);
       tops.push_back(reshaped(rw, y, top.shape().sizes()));
     }
-    return rw.replace(layer, tops);
+    return op.become(tops);
   }
 
   /// A kernel that outgrows the padded data reads zeros beyond it.
@@ -75,6 +74,10 @@ struct pass<passes::lower_caffe_convolution>
       values[(filter * places) + (filter % places)] = 1;
     return make_tensor(element, extents, values);
   }
+
+  static constexpr std::array rules{
+      rule<caffe_ops::convolution, caffe_ops::convolution_depthwise, caffe_ops::depthwise_convolution,
+           caffe_ops::deconvolution, caffe_ops::im2col>(from_caffe::when_ready<lower>)};
 };
 
 }  // namespace regraft

@@ -1,10 +1,11 @@
 // Caffe's normalizing layers.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <utility>
 
-#include "regraft/passes/front/caffe_lowering.hpp"
+#include "regraft/passes/front/caffe_layers.hpp"
 
 namespace regraft {
 
@@ -16,7 +17,7 @@ struct lower_caffe_normalize;
 struct lower_caffe_softmax;
 }  // namespace passes
 
-namespace detail::caffe_passes {
+namespace from_caffe {
 
 /// Over no axes at all, each element is its own mean.
 inline out_port make_mean(rewriter& rw, const out_port& x, const ints& axes) {
@@ -29,19 +30,20 @@ inline std::pair<out_port, out_port> make_moments(rewriter& rw, const out_port& 
   return {centred, make_mean(rw, rw.make<onnx_ops::mul>(centred, centred), axes)};
 }
 
-}  // namespace detail::caffe_passes
+}  // namespace from_caffe
 
 /// BatchNormalization with a scale of 1 and no bias, which in Caffe are a layer of their own.
 template <>
-struct pass<passes::lower_caffe_batch_norm> : caffe_lowering<caffe_ops::batch_norm> {
-  static outcome rewrite(const auto& m, rewriter& rw) {
-    const node layer = m.root();
+struct pass<passes::lower_caffe_batch_norm> : front_pass {
+  static outcome lower(const site& op) {
+    rewriter& rw = op.rw();
+    const node layer = op.root();
     const bool stored = layer[caffe_ops::batch_norm::use_global_stats] != 0;
-    return rw.replace(layer, stored ? with_stored_statistics(layer, rw) : with_own_statistics(layer, rw));
+    return op.become(stored ? with_stored_statistics(layer, rw) : with_own_statistics(layer, rw));
   }
 
   static out_port with_stored_statistics(node layer, rewriter& rw) {
-    using namespace detail::caffe_passes;
+    using namespace from_caffe;
     const out_port bottom = layer.operand(0);
     const out_port x = bottom.shape().has_rank(1) ? reshaped(rw, bottom, {bottom.shape()[0], 1}) : bottom;
     const auto excess = to_scalar<float>(blob(layer, 2).value());
@@ -58,38 +60,43 @@ struct pass<passes::lower_caffe_batch_norm> : caffe_lowering<caffe_ops::batch_no
   }
 
   static out_port with_own_statistics(node layer, rewriter& rw) {
-    using namespace detail::caffe_passes;
+    using namespace from_caffe;
     ints axes = axes_between(0, layer.operand(0).shape().rank());
     std::erase(axes, 1);
     const auto [centred, variance] = make_moments(rw, layer.operand(0), axes);
     return rw.make<onnx_ops::div>(
         centred, rw.make<onnx_ops::sqrt>(make_affine(rw, variance, 1, layer[caffe_ops::batch_norm::eps])));
   }
+
+  static constexpr std::array rules{rule<caffe_ops::batch_norm>(from_caffe::when_ready<lower>)};
 };
 
 /// (x - mean) / (sqrt(variance) + eps)
 template <>
-struct pass<passes::lower_caffe_mvn> : caffe_lowering<caffe_ops::mvn> {
-  static outcome rewrite(const auto& m, rewriter& rw) {
-    using namespace detail::caffe_passes;
+struct pass<passes::lower_caffe_mvn> : front_pass {
+  static outcome lower(const site& op) {
+    using namespace from_caffe;
     using caffe_ops::mvn;
-    const node layer = m.root();
+    rewriter& rw = op.rw();
+    const node layer = op.root();
     const ints axes = axes_between(layer[mvn::across_channels] != 0 ? 1 : 2, layer.operand(0).shape().rank());
     const auto [centred, variance] = make_moments(rw, layer.operand(0), axes);
-    if (layer[mvn::normalize_variance] == 0) return rw.replace(layer, centred);
+    if (layer[mvn::normalize_variance] == 0) return op.become(centred);
     const out_port spread = make_affine(rw, rw.make<onnx_ops::sqrt>(variance), 1, layer[mvn::eps]);
-    return rw.replace(layer, rw.make<onnx_ops::div>(centred, spread));
+    return op.become(rw.make<onnx_ops::div>(centred, spread));
   }
+
+  static constexpr std::array rules{rule<caffe_ops::mvn>(from_caffe::when_ready<lower>)};
 };
 
 /// x * (k + alpha * mean(x * x)) ^ -beta, over a window of channels or, with a `k` of 1, of one channel's
 /// plane. The first is ONNX's LRN, which runtimes take only with positive settings.
 template <>
-struct pass<passes::lower_caffe_lrn> : caffe_lowering<caffe_ops::lrn> {
-  static outcome rewrite(const auto& m, rewriter& rw) { return rw.replace(m.root(), lowered(m.root(), rw)); }
+struct pass<passes::lower_caffe_lrn> : front_pass {
+  static outcome lower(const site& op) { return op.become(lowered(op.root(), op.rw())); }
 
   static out_port lowered(node layer, rewriter& rw) {
-    using namespace detail::caffe_passes;
+    using namespace from_caffe;
     using caffe_ops::lrn;
     const out_port x = layer.operand(0);
     const std::int64_t size = layer[lrn::local_size];
@@ -120,44 +127,52 @@ struct pass<passes::lower_caffe_lrn> : caffe_lowering<caffe_ops::lrn> {
     };
     return swapped(window_mean(rw, swapped(x), size, 1));
   }
+
+  static constexpr std::array rules{rule<caffe_ops::lrn>(from_caffe::when_ready<lower>)};
 };
 
 /// x / sqrt(sum(x * x) + eps) * blob
 template <>
-struct pass<passes::lower_caffe_normalize> : caffe_lowering<caffe_ops::normalize> {
-  static outcome rewrite(const auto& m, rewriter& rw) {
-    using namespace detail::caffe_passes;
+struct pass<passes::lower_caffe_normalize> : front_pass {
+  static outcome lower(const site& op) {
+    using namespace from_caffe;
     using caffe_ops::normalize;
-    const node layer = m.root();
+    rewriter& rw = op.rw();
+    const node layer = op.root();
     const out_port x = layer.operand(0);
     const ints axes = axes_between(1, layer[normalize::across_spatial] != 0 ? x.shape().rank() : 2);
     const out_port energy = make_with_axes<onnx_ops::reduce_sum>(rw, rw.make<onnx_ops::mul>(x, x), axes);
     const out_port norm = rw.make<onnx_ops::sqrt>(make_affine(rw, energy, 1, layer[normalize::eps]));
     const out_port factors = aligned(rw, blob(layer, 0), {blob(layer, 0).shape().element_count()}, x, 1);
-    return rw.replace(layer, rw.make<onnx_ops::mul>(rw.make<onnx_ops::div>(x, norm), factors));
+    return op.become(rw.make<onnx_ops::mul>(rw.make<onnx_ops::div>(x, norm), factors));
   }
+
+  static constexpr std::array rules{rule<caffe_ops::normalize>(from_caffe::when_ready<lower>)};
 };
 
 /// Before opset 13 Softmax runs over all axes from its own on, so there the axis is swapped with the last.
 template <>
-struct pass<passes::lower_caffe_softmax> : caffe_lowering<caffe_ops::softmax> {
-  static outcome rewrite(const auto& m, rewriter& rw) {
-    using namespace detail::caffe_passes;
-    const out_port x = m.root().operand(0);
+struct pass<passes::lower_caffe_softmax> : front_pass {
+  static outcome lower(const site& op) {
+    using namespace from_caffe;
+    rewriter& rw = op.rw();
+    const out_port x = op.root().operand(0);
     const std::size_t last = x.shape().rank() - 1;
-    const std::size_t axis = axis_of(x.shape(), m.root()[caffe_ops::softmax::axis]);
+    const std::size_t axis = axis_of(x.shape(), op.root()[caffe_ops::softmax::axis]);
     const auto along = [&](const out_port& data, std::size_t place) {
       return rw.make<onnx_ops::softmax>(data, onnx_ops::softmax::axis = static_cast<std::int64_t>(place));
     };
     if (rw.scope().opset() >= 13 || product(sizes_between(x.shape(), axis + 1)) == 1)
-      return rw.replace(m.root(), along(x, axis));
+      return op.become(along(x, axis));
     ints order = axes_between(0, last + 1);
     std::swap(order[axis], order[last]);
     const auto swapped = [&](const out_port& data) {
       return rw.make<onnx_ops::transpose>(data, onnx_ops::transpose::perm = order);
     };
-    return rw.replace(m.root(), swapped(along(swapped(x), last)));
+    return op.become(swapped(along(swapped(x), last)));
   }
+
+  static constexpr std::array rules{rule<caffe_ops::softmax>(from_caffe::when_ready<lower>)};
 };
 
 }  // namespace regraft

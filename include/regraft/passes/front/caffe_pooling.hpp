@@ -5,11 +5,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <string_view>
 #include <vector>
 
-#include "regraft/passes/front/caffe_lowering.hpp"
+#include "regraft/passes/front/caffe_layers.hpp"
 
 namespace regraft {
 
@@ -18,7 +19,7 @@ struct lower_caffe_pooling;
 struct lower_caffe_spp;
 }  // namespace passes
 
-namespace detail::caffe_passes {
+namespace from_caffe {
 
 /// A window on a plane of known size, or one that rounds down.
 class pool_builder {
@@ -71,21 +72,21 @@ class pool_builder {
   ints ends_;
 };
 
-}  // namespace detail::caffe_passes
+}  // namespace from_caffe
 
 template <>
-struct pass<passes::lower_caffe_pooling> : caffe_lowering<caffe_ops::pooling> {
-  static outcome rewrite(const auto& m, rewriter& rw) { return lower(m.root(), rw); }
-
-  static outcome lower(node layer, rewriter& rw) {
-    using namespace detail::caffe_passes;
+struct pass<passes::lower_caffe_pooling> : front_pass {
+  static outcome lower(const site& op) {
+    using namespace from_caffe;
+    const node layer = op.root();
+    rewriter& rw = op.rw();
     const out_port x = layer.operand(0);
     const std::string_view method = layer[caffe_ops::pooling::pool];
     const bool global = layer[caffe_ops::pooling::global_pooling] != 0;
     if (method == "STOCHASTIC") return refuse("stochastic pooling has no ONNX form");
     if (global && layer.output_count() == 1) {
-      return rw.replace(layer, method == "MAX" ? rw.make<onnx_ops::global_max_pool>(x)
-                                               : rw.make<onnx_ops::global_average_pool>(x));
+      return op.become(method == "MAX" ? rw.make<onnx_ops::global_max_pool>(x)
+                                       : rw.make<onnx_ops::global_average_pool>(x));
     }
     const auto plane = to_ints(sizes_between(x.shape(), 2));
     if (!plane) return refuse("the height and width are unknown");
@@ -93,20 +94,22 @@ struct pass<passes::lower_caffe_pooling> : caffe_lowering<caffe_ops::pooling> {
         rw, x, global ? pyramid_window(plane->front(), plane->back(), 0) : pooling_window(layer));
     if (pool.has_empty_window() && (method == "AVE" || layer.output_count() > 1))
       return refuse("the last window lies wholly outside the data");
-    if (layer.output_count() == 1)
-      return rw.replace(layer, method == "MAX" ? pool.maximum() : pool.average());
+    if (layer.output_count() == 1) return op.become(method == "MAX" ? pool.maximum() : pool.average());
     // ONNX counts places from the start of the tensor, and Caffe from the start of the plane.
     const node both = pool.maximum(2).producer();
     const out_port places = rw.make<onnx_ops::mod>(both.out(1), make_scalar(plane->front() * plane->back()));
-    return rw.replace(layer, std::vector{both.out(0), make_cast(rw, places, x.element())});
+    return op.become(std::vector{both.out(0), make_cast(rw, places, x.element())});
   }
+
+  static constexpr std::array rules{rule<caffe_ops::pooling>(from_caffe::when_ready<lower>)};
 };
 
 template <>
-struct pass<passes::lower_caffe_spp> : caffe_lowering<caffe_ops::spp> {
-  static outcome rewrite(const auto& m, rewriter& rw) {
-    using namespace detail::caffe_passes;
-    const node layer = m.root();
+struct pass<passes::lower_caffe_spp> : front_pass {
+  static outcome lower(const site& op) {
+    using namespace from_caffe;
+    rewriter& rw = op.rw();
+    const node layer = op.root();
     const std::string_view method = layer[caffe_ops::spp::pool];
     const auto plane = to_ints(sizes_between(layer.operand(0).shape(), 2));
     if (method == "STOCHASTIC") return refuse("stochastic pooling has no ONNX form");
@@ -116,10 +119,12 @@ struct pass<passes::lower_caffe_spp> : caffe_lowering<caffe_ops::spp> {
       const pool_builder pool(rw, layer.operand(0), pyramid_window(plane->front(), plane->back(), level));
       levels.push_back(method == "MAX" ? pool.maximum() : pool.average());
     }
-    if (levels.size() == 1) return rw.replace(layer, levels.front());
+    if (levels.size() == 1) return op.become(levels.front());
     for (out_port& level : levels) level = rw.make<onnx_ops::flatten>(level);
-    return rw.replace(layer, rw.make<onnx_ops::concat>(levels, onnx_ops::concat::axis = 1));
+    return op.become(rw.make<onnx_ops::concat>(levels, onnx_ops::concat::axis = 1));
   }
+
+  static constexpr std::array rules{rule<caffe_ops::spp>(from_caffe::when_ready<lower>)};
 };
 
 }  // namespace regraft

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "regraft/dialects/openvino/ops.hpp"
-#include "regraft/passes/front/caffe_lowering.hpp"
+#include "regraft/passes/front/front_pass.hpp"
+#include "regraft/passes/onnx_builders.hpp"
 
 namespace regraft {
 

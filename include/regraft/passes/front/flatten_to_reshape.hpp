@@ -6,7 +6,9 @@
 
 #include <algorithm>
 
-#include "regraft/passes/front/caffe_lowering.hpp"
+#include "regraft/dialects/caffe/ops.hpp"
+#include "regraft/passes/front/front_pass.hpp"
+#include "regraft/passes/onnx_builders.hpp"
 
 namespace regraft {
 

@@ -6,8 +6,9 @@
 
 #include <numeric>
 
+#include "regraft/dialects/caffe/ops.hpp"
 #include "regraft/dialects/openvino/ops.hpp"
-#include "regraft/passes/front/caffe_lowering.hpp"
+#include "regraft/passes/front/front_pass.hpp"
 
 namespace regraft {
 

@@ -1,4 +1,4 @@
-// Operations with bodies. A body reads nothing from outside: every value comes in through a parameter.
+// Operations with bodies. In a file, a body reads nothing from outside: each value comes through a parameter.
 #pragma once
 
 #include "regraft/dialects/openvino/ops/tag.hpp"

@@ -87,7 +87,7 @@ struct mvn : operation<"MVN-6"> {
 };
 
 struct gru_sequence : recurring<gru_sequence, "GRUSequence-5"> {
-  static constexpr attribute_key<gru_sequence, std::int64_t> linear_before_reset{"linear_before_reset"};
+  static constexpr attribute_key<gru_sequence, std::int64_t> linear_before_reset{"linear_before_reset", 0};
 };
 
 /// The cell state follows the hidden state. The gates are in the order f, i, c, o.

@@ -82,7 +82,7 @@ struct cum_sum : operation<"CumSum-3"> {
 
 /// `m_pythondiv` rounds integers down rather than towards 0.
 struct divide : operation<"Divide"> {
-  static constexpr attribute_key<divide, std::int64_t> m_pythondiv{"m_pythondiv"};
+  static constexpr attribute_key<divide, std::int64_t> m_pythondiv{"m_pythondiv", 1};
 };
 
 struct einsum : operation<"Einsum-7"> {

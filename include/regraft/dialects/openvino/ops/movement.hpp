@@ -103,6 +103,12 @@ struct shape_of : operation<"ShapeOf-3"> {
   static constexpr attribute_key<shape_of, std::string> output_type{"output_type"};
 };
 
+/// Transposes an axis as a matrix with a row for each group.
+struct shuffle_channels : operation<"ShuffleChannels-3"> {
+  static constexpr attribute_key<shuffle_channels, std::int64_t> axis{"axis"};
+  static constexpr attribute_key<shuffle_channels, std::int64_t> group{"group"};
+};
+
 /// (data, start, stop, step, optional axes).
 struct slice : operation<"Slice-8"> {};
 

@@ -1,7 +1,6 @@
-// What the tags of OpenVINO's operations share, and how the IR spells types.
+// What the tags of OpenVINO's operations share.
 #pragma once
 
-#include <array>
 #include <string>
 #include <string_view>
 
@@ -18,48 +17,15 @@ struct operation : op_tag<"openvino", Type> {
   static constexpr trait traits = trait::pure;
 };
 
+/// A layer that the runtime gets from an extension. `Name` is its type, a dash and its operation set, as in
+/// "Warp-extension". Its attributes are written as they are set.
+template <fixed_string Name>
+struct extension : op_tag<"openvino", Name> {
+  static_assert(Name.view().find('-') != std::string_view::npos,
+                "name an extension's type and its operation set, as in \"Warp-extension\"");
+};
+
+/// What each elementwise op of several operands is given.
+inline attribute numpy_broadcast() { return {"auto_broadcast", std::string("numpy")}; }
+
 }  // namespace regraft::openvino_ops
-
-namespace regraft::detail {
-
-struct ir_element {
-  element_type element = element_type::unknown;
-  /// As in `element_type="f32"`.
-  std::string_view name{};
-  /// As in `precision="FP32"`.
-  std::string_view precision{};
-};
-
-/// An error for a type that the IR lacks.
-inline ir_element ir_element_of(element_type element) {
-  using enum element_type;
-  constexpr auto table = std::to_array<ir_element>({
-      {f64, "f64", "FP64"},
-      {f32, "f32", "FP32"},
-      {f16, "f16", "FP16"},
-      {bf16, "bf16", "BF16"},
-      {i64, "i64", "I64"},
-      {i32, "i32", "I32"},
-      {i16, "i16", "I16"},
-      {i8, "i8", "I8"},
-      {i4, "i4", "I4"},
-      {u64, "u64", "U64"},
-      {u32, "u32", "U32"},
-      {u16, "u16", "U16"},
-      {u8, "u8", "U8"},
-      {u4, "u4", "U4"},
-      {boolean, "boolean", "BOOL"},
-  });
-  for (const ir_element& entry : table) {
-    if (entry.element == element) return entry;
-  }
-  if (element == unknown) fail("the element type is unknown");
-  fail("elements of type ", element, " cannot be written as OpenVINO IR");
-}
-
-/// On a node that a back pass had to leave as it was. The writer quotes it.
-struct lowering_refusal {
-  std::string reason;
-};
-
-}  // namespace regraft::detail

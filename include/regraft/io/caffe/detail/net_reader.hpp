@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "regraft/core/graph.hpp"
-#include "regraft/dialects/caffe/detail/semantics.hpp"
+#include "regraft/dialects/caffe/semantics.hpp"
 #include "regraft/io/caffe/detail/attribute_reader.hpp"
 #include "regraft/io/caffe/detail/net_blobs.hpp"
 #include "regraft/io/caffe/detail/net_tops.hpp"

@@ -12,7 +12,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "regraft/core/value_names.hpp"
-#include "regraft/dialects/openvino/ops/control_flow.hpp"
+#include "regraft/dialects/openvino/ops.hpp"
 #include "regraft/io/openvino/detail/weight_layout.hpp"
 #include "regraft/io/openvino/detail/xml.hpp"
 
@@ -96,6 +96,9 @@ class net_writer {
     xml_element& edges = add_child(into, "edges");
     for (const node member : members) {
       const error_context where([&] { return member; });
+      if (is_operation(member) &&
+          (member.op().domain != openvino_ops::domain || member.is<openvino_ops::rank>()))
+        fail("the IR has no such op; require_legal tells why a run for the target 'openvino' left it");
       for (std::size_t port = 0; port < member.input_count(); ++port) {
         const out_port source = member.operand(port);
         if (!ids.contains(source.producer()))
@@ -136,8 +139,9 @@ class net_writer {
     const std::string_view op = member.is<builtin_ops::constant>() ? "Const" : member.op().name;
     const std::size_t dash = op.rfind('-');
     set_attribute(layer, "type", std::string(op.substr(0, dash)));
-    set_attribute(layer, "version",
-                  message("opset", dash == std::string_view::npos ? "1" : op.substr(dash + 1)));
+    const std::string_view set = dash == std::string_view::npos ? "1" : op.substr(dash + 1);
+    const bool is_stock = set.find_first_not_of("0123456789") == std::string_view::npos;
+    set_attribute(layer, "version", message(is_stock ? "opset" : "", set));
     if (member.is<builtin_ops::result>() && member.scope().is_main())
       set_attribute(layer, "output_names", escaped(values_[member]));
     write_data(layer, member);
@@ -161,11 +165,11 @@ class net_writer {
       const bool bounded = member.scope().is_main() || !type.shape.has_rank();
       add_child(layer, "data",
                 {{"shape", bounded ? ir_input_shape(type.shape) : comma_separated(ir_sizes(type.shape))},
-                 {"element_type", std::string(ir_element_of(type.element).name)}});
+                 {"element_type", std::string(openvino_ops::spelling_of(type.element).name)}});
     } else if (member.is<builtin_ops::constant>()) {
       const tensor& value = member[builtin_ops::constant::value];
       add_child(layer, "data",
-                {{"element_type", std::string(ir_element_of(value.element()).name)},
+                {{"element_type", std::string(openvino_ops::spelling_of(value.element()).name)},
                  {"shape", comma_separated(value.extents())},
                  {"offset", message(weights_->place(value))},
                  {"size", message(value.byte_size())}});
@@ -181,9 +185,10 @@ class net_writer {
   }
 
   static xml_element& write_port(xml_element& ports, std::size_t id, const out_port& value) {
-    xml_element& port = add_child(
-        ports, "port",
-        {{"id", message(id)}, {"precision", std::string(ir_element_of(value.element()).precision)}});
+    xml_element& port =
+        add_child(ports, "port",
+                  {{"id", message(id)},
+                   {"precision", std::string(openvino_ops::spelling_of(value.element()).precision)}});
     for (const std::int64_t size : ir_sizes(value.shape())) add_child(port, "dim").data() = message(size);
     return port;
   }

@@ -1,6 +1,7 @@
 // openvino.Split(x, axis), openvino.VariadicSplit(x, axis, lengths)  ->  Split(x, sizes)
 //
-// For the target "onnx". Where a length is known only at run time, the parts are Slices.
+// For the target "onnx", and declared ones that lack them. Where a length is known only at run time, the
+// parts are Slices.
 #pragma once
 
 #include <algorithm>
@@ -22,11 +23,12 @@ struct pass<passes::split_to_onnx> {
   static constexpr auto pattern = op<openvino_ops::split, openvino_ops::variadic_split>;
 
   static bool condition(const graph& /*whole*/, const run_options& options) {
-    return options.target == "onnx";
+    return options.target == "onnx" || options.target.is_declared();
   }
 
   static outcome rewrite(const auto& m, rewriter& rw) {
     const node old = m.root();
+    if (rw.options().target.is_declared() && rw.is_legal(old)) return refuse("the target has such an op");
     const auto axis = old.working_axis();
     if (!axis) return refuse("the axis is not constant");
     dims lengths;

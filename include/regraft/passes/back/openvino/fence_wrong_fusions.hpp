@@ -1,6 +1,6 @@
 // Reader(x)  ->  Reader(Maximum(x, x)), where the runtime would fuse the reader with what makes x, wrongly
 //
-// For OpenVINO IR alone. The runtime rewrites a model as it loads it, and some of its patterns check too
+// OpenVINO's runtime rewrites a model as it loads it, and some of its patterns check too
 // little. It drops an Identity before it looks for them, but sees through no Maximum.
 #pragma once
 
@@ -9,10 +9,10 @@
 #include <cstddef>
 #include <vector>
 
-#include "regraft/passes/back/openvino/detail/lowering.hpp"
+#include "regraft/passes/back/openvino/helpers/lowering.hpp"
 
 namespace regraft {
-namespace detail::to_openvino {
+namespace to_openvino {
 
 inline bool is_arithmetic(node subject) {
   return subject.is<to::add, to::subtract, to::multiply, to::divide, to::power, to::maximum, to::minimum>();
@@ -44,6 +44,14 @@ inline bool has_dropped_axis(node reader, std::size_t input) {
          x.shape().rank() > 0 &&
          x.producer().is<to::reduce_mean, to::reduce_sum, to::reduce_max, to::reduce_l2>() &&
          x.shape().rank() < x.producer().operand(0).shape().rank();
+}
+
+/// Arithmetic is fused into a reduction of integers, whose kernel then takes them for floats.
+inline bool follows_integer_reduction(node reader, std::size_t input) {
+  const node reduction = reader.operand(input).producer();
+  return reader.find("auto_broadcast") != nullptr && is_integer(reader.operand(input).element()) &&
+         reduction.is<to::reduce_sum, to::reduce_prod, to::reduce_max, to::reduce_min>() &&
+         reduction.operand(0).shape().sizes().size() > 1;
 }
 
 /// A Broadcast is moved past its reader, with sizes that are right only if none is 0.
@@ -133,9 +141,9 @@ inline bool is_scaled_along_sum(node reader, std::size_t input) {
   });
 }
 
-inline constexpr std::array wrong_fusions{is_widened_by_constant, has_dropped_axis, may_broadcast_to_nothing,
-                                          may_pad_nothing,        is_sliced_again,  is_product_with_channels,
-                                          is_scaled_along_sum};
+inline constexpr std::array wrong_fusions{
+    is_widened_by_constant, has_dropped_axis, follows_integer_reduction, may_broadcast_to_nothing,
+    may_pad_nothing,        is_sliced_again,  is_product_with_channels,  is_scaled_along_sum};
 
 inline bool is_fence(node subject) {
   return subject.is<to::maximum, to::logical_and>() && subject.operand(0) == subject.operand(1);
@@ -148,28 +156,28 @@ inline bool needs_fence(node reader, std::size_t input) {
          std::ranges::any_of(wrong_fusions, [&](const auto is_wrong) { return is_wrong(reader, input); });
 }
 
-}  // namespace detail::to_openvino
+}  // namespace to_openvino
 
 namespace passes {
 struct fence_wrong_fusions;
-struct lower_control_flow;
+struct enclose_bodies;
 }  // namespace passes
 
 template <>
-struct pass<passes::fence_wrong_fusions> : detail::to_openvino::openvino_pass {
-  using run_after = list<passes::lower_control_flow>;
+struct pass<passes::fence_wrong_fusions> {
+  static constexpr phase stage = phase::back;
+  using run_after = list<passes::enclose_bodies>;
 
   static void run(body scope, rewriter& rw) {
-    using namespace detail::to_openvino;
+    using namespace to_openvino;
     constexpr std::size_t most_fused_inputs = 3;
     for (const node reader : scope.nodes()) {
       for (std::size_t input = 0; input < std::min(reader.input_count(), most_fused_inputs); ++input) {
         if (!needs_fence(reader, input)) continue;
         rw.attempt(reader, [&] {
-          const lowering op(reader, rw);
-          const out_port x = op.in(input);
-          reader.set_operand(input, x.element() == element_type::boolean ? op.apply<to::logical_and>(x, x)
-                                                                         : op.apply<to::maximum>(x, x));
+          const term x = rw[reader.operand(input)];
+          reader.set_operand(input, x.element() == element_type::boolean ? broadcasting<to::logical_and>(x, x)
+                                                                         : broadcasting<to::maximum>(x, x));
           return outcome();
         });
       }

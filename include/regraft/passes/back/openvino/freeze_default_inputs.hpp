@@ -1,10 +1,10 @@
 // An input with a default value  ->  that value
 //
-// For OpenVINO IR alone, where every input must be given. It runs with the front passes, so that the middle
+// In OpenVINO IR every input must be given. It runs with the front passes, so that the middle
 // ones can fold the values.
 #pragma once
 
-#include "regraft/passes/back/openvino/detail/lowering.hpp"
+#include "regraft/rewrite/pass.hpp"
 
 namespace regraft {
 
@@ -13,7 +13,7 @@ struct freeze_default_inputs;
 }
 
 template <>
-struct pass<passes::freeze_default_inputs> : detail::to_openvino::openvino_pass {
+struct pass<passes::freeze_default_inputs> {
   static constexpr phase stage = phase::front;
   static constexpr bool enters_bodies = false;
 

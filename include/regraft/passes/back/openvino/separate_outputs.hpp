@@ -1,11 +1,12 @@
 // Result(x)  ->  Result(Convert(x)) to the same type, where x is an input or another output
 //
-// For OpenVINO IR alone. The runtime drops an input's name from a port that bears an output's as well, and IR
+// OpenVINO's runtime drops an input's name from a port that bears an output's as well, and IR
 // version 10 calls an output after the layer that makes it.
 #pragma once
 
 #include "regraft/core/value_names.hpp"
-#include "regraft/passes/back/openvino/detail/lowering.hpp"
+#include "regraft/dialects/openvino/ops.hpp"
+#include "regraft/rewrite/pass.hpp"
 
 namespace regraft {
 
@@ -15,20 +16,21 @@ struct lower_control_flow;
 }  // namespace passes
 
 template <>
-struct pass<passes::separate_outputs> : detail::to_openvino::openvino_pass {
+struct pass<passes::separate_outputs> {
+  static constexpr phase stage = phase::back;
   using run_after = list<passes::lower_control_flow>;
   static constexpr bool enters_bodies = false;
 
   static void run(body scope, rewriter& rw) {
-    using namespace detail::to_openvino;
+    using openvino_ops::convert;
     for (const node result : scope.results()) {
       const out_port x = result.operand(0);
-      if (!needs_copy(result, x) || x.known().kind != value_kind::tensor || !is_computable(x.element()))
+      if (!needs_copy(result, x) || x.known().kind != value_kind::tensor ||
+          !openvino_ops::has_spelling(x.element()))
         continue;
       rw.attempt(result, [&] {
-        const lowering op(result, rw);
-        result.set_operand(0, op.make<to::convert>(type_of(x), {x},
-                                                   {to::convert::destination_type = type_name(x.element())}));
+        result.set_operand(
+            0, rw.make<convert>(x, convert::destination_type = openvino_ops::type_name(x.element())));
         return outcome();
       });
     }

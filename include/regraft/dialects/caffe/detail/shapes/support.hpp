@@ -7,11 +7,12 @@
 #include <string_view>
 
 #include "regraft/core/inference.hpp"
-#include "regraft/dialects/caffe/detail/semantics.hpp"
+#include "regraft/dialects/caffe/semantics.hpp"
 
 namespace regraft::detail::caffe_shapes {
 
 using namespace caffe_semantics;
+using caffe_semantics::joined;
 
 /// How many bottoms or tops a layer may have.
 struct arity {

@@ -34,20 +34,20 @@ inline void if_then_else(inference& op) {
   }
 }
 
-/// Infers a body whose first `count` results feed its parameters from `first` on, weakening `parameters`
-/// until they hold on every pass. Returns the results.
+/// Infers a body of which `count` results, from `first_result` on, feed the parameters from `first` on,
+/// weakening `parameters` until they hold on every pass. Returns the results.
 inline std::vector<facts> infer_repeated(inference& op, body repeated, std::vector<facts>& parameters,
-                                         std::size_t first, std::size_t count) {
+                                         std::size_t first, std::size_t count, std::size_t first_result = 0) {
   // Rounds multiply in nested loops, so deep ones start from knowing nothing.
   int rounds_left = 6;
   for (node outer = op.subject().scope().parent(); outer; outer = outer.scope().parent()) {
-    if (!outer.is<onnx_ops::if_>()) rounds_left -= 2;
+    if (outer.bodies().size() == 1) rounds_left -= 2;
   }
   for (; rounds_left > 0; --rounds_left) {
     std::vector<facts> results = op.infer_body(repeated, parameters);
     bool stable = true;
     for (std::size_t index = 0; index < count; ++index) {
-      facts weaker = either(parameters[first + index], results[index]);
+      facts weaker = either(parameters[first + index], results[first_result + index]);
       stable = stable && identical(weaker, parameters[first + index]);
       parameters[first + index] = std::move(weaker);
     }

@@ -2,35 +2,26 @@
 #pragma once
 
 #include <cstddef>
-#include <string_view>
 #include <vector>
 
-#include "regraft/dialects/caffe/detail/semantics.hpp"
+#include "regraft/dialects/caffe/semantics.hpp"
 #include "regraft/dialects/caffe/settings.hpp"
+#include "regraft/passes/front/front_pass.hpp"
 #include "regraft/passes/helpers/reshaping.hpp"
 
-namespace regraft {
-
-/// The stock front passes take turns until none applies, since the shapes behind a custom layer are unknown
-/// until it is lowered. A pass that derives from this joins them.
-struct front_pass {
-  static constexpr phase stage = phase::front;
-  static constexpr std::string_view group = "lowering";
-};
-
-/// One that matches `Layers` once they have their weights, and the ranks of their bottoms are known.
-template <op_type... Layers>
-struct caffe_lowering : front_pass {
-  static constexpr auto pattern =
-      op<Layers...> && where("a layer with weights and known ranks", [](node layer) {
-        return !detail::caffe_semantics::lacks_weights(layer) && detail::caffe_semantics::knows_ranks(layer);
-      });
-};
-
-namespace detail::caffe_passes {
+namespace regraft::from_caffe {
 
 using namespace caffe_semantics;
 using helpers::make_reshaped;
+
+/// `Lower`, at a layer that has its weights, and whose bottoms have known ranks.
+template <outcome (*Lower)(const site&)>
+outcome when_ready(const site& op) {
+  if (lacks_weights(op.root())) return refuse("it has no weights; name the .caffemodel with --weights");
+  if (!knows_ranks(op.root()))
+    return refuse("no shape is known for a bottom; state the inputs' shapes with --input-shape");
+  return Lower(op);
+}
 
 /// Bounds a constant that is made from a layer's settings, and not read from its weights.
 inline constexpr std::int64_t most_made_elements = std::int64_t{1} << 24;
@@ -74,10 +65,7 @@ inline out_port make_cast(rewriter& rw, const out_port& x, element_type to) {
 
 /// The axes from `first` up to `end`.
 inline ints axes_between(std::size_t first, std::size_t end) {
-  ints axes;
-  for (std::size_t axis = first; axis < end; ++axis) axes.push_back(static_cast<std::int64_t>(axis));
-  return axes;
+  return axis_range(static_cast<std::int64_t>(first), static_cast<std::int64_t>(end));
 }
 
-}  // namespace detail::caffe_passes
-}  // namespace regraft
+}  // namespace regraft::from_caffe

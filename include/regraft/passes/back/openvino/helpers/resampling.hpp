@@ -8,14 +8,14 @@
 #include <string_view>
 #include <vector>
 
-#include "regraft/passes/back/openvino/detail/steps.hpp"
+#include "regraft/passes/back/openvino/helpers/lowering.hpp"
 
-namespace regraft::detail::to_openvino {
+namespace regraft::to_openvino {
 
 /// A Resize or an Upsample, in the terms of the newest opset.
 struct resizing {
   /// The scales or the sizes, one for each of `axes`.
-  out_port amounts;
+  term amounts;
   bool by_sizes = false;
   ints axes;
   std::string mode, mapping, rounding;
@@ -24,23 +24,18 @@ struct resizing {
 /// A float32 value, with arithmetic that gives a constant where it can.
 class real_value {
  public:
-  real_value(const lowering& op, const out_port& value)
-      : op_(&op), port_(value.element() == element_type::f32 ? value : cast(op, value, element_type::f32)) {}
+  explicit real_value(const term& value) : value_(computed(cast(value, element_type::f32))) {}
 
-  [[nodiscard]] out_port port() const { return port_; }
-  [[nodiscard]] out_port as(element_type element) const {
-    return element == element_type::f32 ? port_ : cast(*op_, port_, element);
-  }
-  [[nodiscard]] real_value number(double value) const {
-    return {*op_, op_->scalar(value, element_type::f32)};
-  }
+  [[nodiscard]] const tensor& known() const { return value_.value(); }
+  [[nodiscard]] term as(element_type element) const { return computed(cast(value_, element)); }
+  [[nodiscard]] real_value number(double value) const { return real_value(scalar_like(value_, value)); }
 
   /// A comparison gives 0 or 1.
   template <op_type Op>
   [[nodiscard]] real_value with(const real_value& other) const {
-    return {*op_, folded(*op_, op_->rw().make<Op>(port_, other.port_))};
+    return real_value(computed(make<Op>(value_, other.value_)));
   }
-  [[nodiscard]] real_value floor() const { return {*op_, folded(*op_, op_->rw().make<from::floor>(port_))}; }
+  [[nodiscard]] real_value floor() const { return real_value(formulas::floor(value_)); }
   [[nodiscard]] real_value differs_from(const real_value& other) const {
     return with<from::greater>(other) + other.with<from::greater>(*this);
   }
@@ -55,19 +50,14 @@ class real_value {
   /// `step` is taken out first, without rounding, and only the small rest is divided.
   [[nodiscard]] real_value over(const real_value& divisor, double step = 1) const {
     const real_value rough = with<from::div>(divisor);
-    if (rough.port_.value()) return rough;
+    if (rough.known()) return rough;
     const real_value bulk = ((rough * (1 / step)) + 0.5).floor() * step;
     const real_value leading = (divisor * 256).floor() * (1.0 / 256);
     return bulk + (*this - (bulk * leading) - (bulk * (divisor - leading))).with<from::div>(divisor);
   }
 
  private:
-  static out_port cast(const lowering& op, const out_port& value, element_type element) {
-    return folded(op, op.rw().make<from::cast>(value, from::cast::to = static_cast<std::int64_t>(element)));
-  }
-
-  const lowering* op_;
-  out_port port_;
+  term value_;
 };
 
 struct resampled_axis {
@@ -75,12 +65,12 @@ struct resampled_axis {
   real_value before, after, scale;
 };
 
-inline std::vector<resampled_axis> resampled_axes(const lowering& op, const resizing& plan) {
+inline std::vector<resampled_axis> resampled_axes(const site& op, const resizing& plan) {
   std::vector<resampled_axis> axes;
-  real_value changes(op, op.scalar(0, element_type::f32));
+  real_value changes(op.constant(make_scalar(0.0F)));
   for (const std::int64_t axis : plan.axes) {
-    const real_value before(op, as_scalar(op, span_of(op, op.in(), axis, axis + 1)));
-    const real_value amount(op, gathered(op, plan.amounts, make_scalar(std::int64_t{std::ssize(axes)})));
+    const real_value before(size_of(op.in(), axis));
+    const real_value amount(gather(plan.amounts, std::ssize(axes)));
     if (plan.by_sizes) {
       axes.push_back({axis, before, amount, amount.over(before, 1.0 / 256)});
       continue;
@@ -96,18 +86,16 @@ inline std::vector<resampled_axis> resampled_axes(const lowering& op, const resi
 }
 
 /// 0, 1, ... for each place of the output.
-inline real_value output_places(const lowering& op, const resampled_axis& axis) {
+inline real_value output_places(const site& op, const resampled_axis& axis) {
   constexpr float most_stored = 1 << 16;
-  if (const tensor count = axis.after.port().value()) {
+  if (const tensor& count = axis.after.known()) {
     if (const auto known = to_scalar<float>(count); known >= 0 && known <= most_stored) {
       floats places(static_cast<std::size_t>(known));
       std::iota(places.begin(), places.end(), 0.0F);
-      return {op, op.value(make_tensor(places))};
+      return real_value(op.constant(make_tensor(places)));
     }
   }
-  return {op, op.make<to::range>(tensor_type(element_type::f32, {op.out().shape()[axis.axis]}),
-                                 {make_scalar(0.0F), axis.after.port(), make_scalar(1.0F)},
-                                 {to::range::output_type = "f32"})};
+  return real_value(make<to::range>(0, axis.after.as(element_type::f32), 1, to::range::output_type = "f32"));
 }
 
 inline real_value source_coordinates(const real_value& places, const resampled_axis& axis,
@@ -140,32 +128,30 @@ inline std::vector<real_value> neighbour_weights(const real_value& t, std::strin
   return {t * u * u * a, inner(t), inner(u), u * t * t * a};
 }
 
-inline out_port resampled(const lowering& op, const resizing& plan, const out_port& x,
-                          const resampled_axis& axis) {
+inline term resampled(const site& op, const resizing& plan, const term& x, const resampled_axis& axis) {
   const real_value coordinates = source_coordinates(output_places(op, axis), axis, plan.mapping);
   const real_value below = coordinates.floor();
   const real_value fraction = coordinates - below;
   const auto taken = [&](const real_value& places) {
     const real_value inside = places.with<from::min>(axis.before + -1).with<from::max>(places.number(0));
-    return gathered(op, x, inside.as(element_type::i64), axis.axis);
+    return gather(x, inside.as(element_type::i64), axis.axis);
   };
   if (plan.mode == "nearest") return taken(below + rounds_up(fraction, axis.scale, plan.rounding));
-  out_port sum;
+  term sum = op.rw()[{}];
   int offset = plan.mode == "linear" ? 0 : -1;
   for (const real_value& weight : neighbour_weights(fraction, plan.mode, op[from::resize::cubic_coeff_a])) {
-    const out_port term = op.rw().make<from::mul>(
-        taken(below + offset++), along_axis(op, weight.as(x.element()), axis.axis, rank_of(x)));
-    sum = sum ? op.rw().make<from::add>(sum, term) : term;
+    const term neighbours = taken(below + offset++);
+    sum = plus(neighbours * along_axis(weight.as(x.element()), axis.axis, rank_of(x)), sum);
   }
   return sum;
 }
 
-inline out_port resampled(const lowering& op, const resizing& plan) {
-  out_port x = op.in();
+inline term resampled(const site& op, const resizing& plan) {
+  term x = op.in();
   for (const resampled_axis& axis : resampled_axes(op, plan)) {
-    if (axis.scale.port().value() != make_scalar(1.0F)) x = resampled(op, plan, x, axis);
+    if (axis.scale.known() != make_scalar(1.0F)) x = resampled(op, plan, x, axis);
   }
   return x;
 }
 
-}  // namespace regraft::detail::to_openvino
+}  // namespace regraft::to_openvino

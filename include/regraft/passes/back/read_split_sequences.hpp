@@ -1,11 +1,10 @@
 // SequenceAt(SplitToSequence(x), position)  ->  a Slice or a Gather of x
 //
-// For OpenVINO IR alone, which has no sequences. It runs with the middle passes, so that they see the shapes.
+// For a target without sequences. It runs with the middle passes, so that they see the shapes.
 #pragma once
 
 #include <numeric>
 
-#include "regraft/passes/back/openvino/detail/lowering.hpp"
 #include "regraft/passes/middle/simplification.hpp"
 #include "regraft/passes/onnx_builders.hpp"
 
@@ -16,12 +15,16 @@ struct read_split_sequences;
 }
 
 template <>
-struct pass<passes::read_split_sequences> : simplification, detail::to_openvino::openvino_pass {
-  static constexpr phase stage = phase::middle;
+struct pass<passes::read_split_sequences> : simplification {
   static constexpr auto pattern =
       op<onnx_ops::sequence_at>("parts"_c = op<onnx_ops::split_to_sequence>, "position"_c);
 
+  static bool condition(const graph& /*whole*/, const run_options& options) {
+    return options.target.is_declared();
+  }
+
   static outcome rewrite(const auto& m, rewriter& rw) {
+    if (rw.is_legal(m.root())) return refuse("the target has sequences");
     return read(m.root(), m["parts"_c].producer(), m["position"_c], rw);
   }
 

@@ -12,7 +12,7 @@
 
 #include "regraft/dialects/caffe/ops.hpp"
 
-namespace regraft::detail::caffe_semantics {
+namespace regraft::caffe_semantics {
 
 /// No blob of Caffe's holds more elements, or has more axes.
 inline constexpr std::int64_t most_elements = std::numeric_limits<std::int32_t>::max();
@@ -248,4 +248,4 @@ inline std::vector<box_size> prior_sizes(node layer) {
   return boxes;
 }
 
-}  // namespace regraft::detail::caffe_semantics
+}  // namespace regraft::caffe_semantics

@@ -1,14 +1,14 @@
 // ConcatFromSequence(Loop(SequenceEmpty){SequenceInsert(list, item)}, new_axis = 1)  ->  Loop{item}
 //
 // A list that a loop appends to once a pass, and that is then stacked, is one of the loop's scan outputs.
-// For OpenVINO IR alone, which has no sequences.
+// For a target without sequences.
 #pragma once
 
 #include <cstddef>
 #include <vector>
 
 #include "regraft/core/copy.hpp"
-#include "regraft/passes/back/openvino/detail/steps.hpp"
+#include "regraft/passes/formulas.hpp"
 
 namespace regraft {
 
@@ -17,10 +17,18 @@ struct stack_loop_sequences;
 }
 
 template <>
-struct pass<passes::stack_loop_sequences> : detail::to_openvino::openvino_pass {
+struct pass<passes::stack_loop_sequences> {
+  static constexpr phase stage = phase::back;
   static constexpr auto pattern = op<onnx_ops::concat_from_sequence>("list"_c && used_once) && has_known_rank;
 
-  static outcome rewrite(const auto& m, rewriter& rw) { return stack(m.root(), m["list"_c], rw); }
+  static bool condition(const graph& /*whole*/, const run_options& options) {
+    return options.target.is_declared();
+  }
+
+  static outcome rewrite(const auto& m, rewriter& rw) {
+    if (rw.is_legal(m.root())) return refuse("the target has sequences");
+    return stack(m.root(), m["list"_c], rw);
+  }
 
   static outcome stack(node root, const out_port& items, rewriter& rw) {
     const node loop = items.producer();
@@ -37,9 +45,8 @@ struct pass<passes::stack_loop_sequences> : detail::to_openvino::openvino_pass {
       return refuse("the loop does more with the list than append to it");
 
     std::vector<out_port> made = with_scan_output(loop, items.index(), insertion.operand(1)).outputs();
-    const std::int64_t axis =
-        detail::to_openvino::from_front(root[onnx_ops::concat_from_sequence::axis], root.out());
-    ints order = as_ints(onnx_semantics::axes_between(1, root.out().shape().rank()));
+    const std::int64_t axis = formulas::from_front(root[onnx_ops::concat_from_sequence::axis], root.out());
+    ints order = axis_range(1, formulas::rank_of(root.out()));
     order.insert(order.begin() + axis, 0);
     const out_port stacked = rw.make<onnx_ops::transpose>(made.back(), onnx_ops::transpose::perm = order);
     made.insert(made.begin() + static_cast<std::ptrdiff_t>(items.index()), items);

@@ -1,0 +1,37 @@
+// Several of the runtime's kernels skip their work on an empty axis, and leave the output of the run before.
+// They get an element of zeros there instead, and what that adds to their output is cut off.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "regraft/passes/back/openvino/helpers/lowering.hpp"
+
+namespace regraft::to_openvino {
+
+/// `x`, with zeros in a size of 1 where one of `axes` is empty.
+inline term never_empty(const term& x, const ints& axes) {
+  if (axes.empty()) return x;
+  const ints none(x.shape().rank(), 0);
+  ints least = none;
+  for (const std::int64_t axis : axes) least[static_cast<std::size_t>(axis)] = 1;
+  const term sizes = shape_of(x);
+  return make<to::pad>(x, none, max(sizes, least) - sizes, to::pad::pad_mode = "constant");
+}
+
+/// `x` up to `end`, a vector of one element, along `axis`.
+inline term cropped(const term& x, std::int64_t axis, const term& end) {
+  return make<to::slice>(x, ints{0}, end, ints{1}, ints{axis});
+}
+
+/// Whether the root may sum over no terms, along axes of the sizes `a` and `b`, and still have an output.
+inline bool may_sum_nothing(const site& op, const dim& a, const dim& b) {
+  const auto empties_with = [&](const dim& size) {
+    return provably_at_most(size, a) || provably_at_most(size, b);
+  };
+  return !provably_positive(a) && !provably_positive(b) &&
+         std::ranges::none_of(op.out().shape(), empties_with);
+}
+
+}  // namespace regraft::to_openvino

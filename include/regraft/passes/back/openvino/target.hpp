@@ -1,0 +1,45 @@
+// OpenVINO IR as a target: it takes OpenVINO's operations and extension layers, and these passes make them.
+#pragma once
+
+#include "regraft/passes/back/openvino/enclose_bodies.hpp"
+#include "regraft/passes/back/openvino/fence_wrong_fusions.hpp"
+#include "regraft/passes/back/openvino/freeze_default_inputs.hpp"
+#include "regraft/passes/back/openvino/fuse_hard_swish.hpp"
+#include "regraft/passes/back/openvino/gather_to_shuffle.hpp"
+#include "regraft/passes/back/openvino/lower_activations.hpp"
+#include "regraft/passes/back/openvino/lower_arithmetic.hpp"
+#include "regraft/passes/back/openvino/lower_casts.hpp"
+#include "regraft/passes/back/openvino/lower_control_flow.hpp"
+#include "regraft/passes/back/openvino/lower_images.hpp"
+#include "regraft/passes/back/openvino/lower_indexing.hpp"
+#include "regraft/passes/back/openvino/lower_movement.hpp"
+#include "regraft/passes/back/openvino/lower_normalization.hpp"
+#include "regraft/passes/back/openvino/lower_quantization.hpp"
+#include "regraft/passes/back/openvino/lower_recurrence.hpp"
+#include "regraft/passes/back/openvino/lower_reductions.hpp"
+#include "regraft/passes/back/openvino/lower_windows.hpp"
+#include "regraft/passes/back/openvino/lower_wrapping_pad.hpp"
+#include "regraft/passes/back/openvino/separate_outputs.hpp"
+#include "regraft/passes/back/pad_normalize.hpp"
+#include "regraft/rewrite/target.hpp"
+
+namespace regraft {
+
+namespace targets {
+struct openvino;
+}
+
+template <>
+struct target<targets::openvino> {
+  static constexpr auto legal = patterns(any_op_of<"openvino"> && !op<openvino_ops::rank>);
+
+  using lowerings =
+      list<passes::freeze_default_inputs, passes::fuse_hard_swish, passes::gather_to_shuffle,
+           passes::pad_normalize, passes::lower_wrapping_pad, passes::lower_arithmetic, passes::lower_casts,
+           passes::lower_activations, passes::lower_images, passes::lower_indexing, passes::lower_movement,
+           passes::lower_normalization, passes::lower_quantization, passes::lower_recurrence,
+           passes::lower_reductions, passes::lower_windows, passes::lower_control_flow,
+           passes::enclose_bodies, passes::fence_wrong_fusions, passes::separate_outputs>;
+};
+
+}  // namespace regraft
