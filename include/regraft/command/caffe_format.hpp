@@ -10,13 +10,12 @@ namespace regraft::command {
 inline reader caffe_reader() {
   const auto read = [](const request& asked, const dialect& ops) {
     return read_caffe(asked.input, asked.text("--weights"), ops,
-                      asked.number("--opset", default_opset_for_caffe));
+                      std::max(asked.opset.value_or(default_opset_for_caffe), oldest_opset_for_caffe));
   };
   return {.extensions = {".prototxt"},
           .read = read,
           .name = "Caffe",
-          .flags = {{"--weights", "FILE", "The .caffemodel of a Caffe net"},
-                    {"--opset", "N", "The ONNX opset to convert a Caffe net to; 17 by default"}},
+          .flags = {{"--weights", "FILE", "The .caffemodel of a Caffe net"}},
           .mistaken = {{".caffemodel", "name the net's .prototxt, and this file with --weights"}},
           .targets = {target_of<targets::onnx>()}};
 }

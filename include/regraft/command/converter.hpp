@@ -47,6 +47,8 @@ struct writer {
   /// For `--help` and for messages. It may be empty.
   std::string name{};
   std::vector<flag> flags{};
+  /// Whether it can write what `--partition` leaves: functions, and ops that its target lacks.
+  bool takes_partitions = false;
 };
 
 struct converter {

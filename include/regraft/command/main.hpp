@@ -12,6 +12,7 @@
 #include "regraft/command/converter.hpp"
 #include "regraft/command/detail/arguments.hpp"
 #include "regraft/command/detail/interface.hpp"
+#include "regraft/command/detail/narrowing.hpp"
 #include "regraft/command/detail/summary.hpp"
 #include "regraft/command/detail/tools.hpp"
 
@@ -46,9 +47,11 @@ inline graph convert(request asked, const converter& tool) {
   const writer* sink = asked.output.empty() ? nullptr : &format_of(asked.output, tool.writers);
   const reader& source = reader_for(asked, tool);
   refuse_idle_flags(asked, tool, source, sink);
-  const bool needs_legal = sink != nullptr && sink->target;
+  const bool has_target = sink != nullptr && sink->target;
+  if (asked.partition && has_target && !sink->takes_partitions)
+    fail("--partition: a file that ends in ", extension_of(asked.output), " cannot hold one");
   if (!tool.writers.empty())
-    asked.run.target = (needs_legal ? *sink : tool.writers.front()).target.value_or(asked.run.target);
+    asked.run.target = (has_target ? *sink : tool.writers.front()).target.value_or(asked.run.target);
   for (const any_target& known : source.targets) {
     if (!asked.run.target.is_declared() && known.name() == asked.run.target.name()) asked.run.target = known;
   }
@@ -57,16 +60,19 @@ inline graph convert(request asked, const converter& tool) {
   asked.run.observers = watching.observers();
   graph model = source.read(asked, *tool.ops);
   const op_counts before = count_ops(model);
+  asked.run.target = narrowed(tool.passes.resolve(asked.run.target), asked, model);
   const report done = transform(model, tool.passes, asked);
+  const std::vector<region> regions = asked.partition ? partition(model, done) : std::vector<region>();
   // These come first, since they may say why a model cannot be written.
   watching.print_findings(done);
-  watching.write_report(model, done);
-  if (needs_legal) {
+  watching.write_report(model, done, regions);
+  if (has_target && !asked.partition) {
     const error_context where([&] { return asked.input.string(); });
     require_legal(done);
   }
   if (sink != nullptr) sink->write(model, asked);
   print_summary(before, model, done);
+  print_regions(regions);
   return model;
 }
 

@@ -22,7 +22,7 @@ inline writer onnx_writer(any_target target = "onnx") {
     progress_line progress;
     write_onnx(model, asked.output, {.progress = std::ref(progress)});
   };
-  return {{".onnx", ".onnxtxt"}, std::move(target), write, "ONNX"};
+  return {{".onnx", ".onnxtxt"}, std::move(target), write, "ONNX", {}, true};
 }
 
 }  // namespace regraft::command

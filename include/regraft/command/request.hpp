@@ -1,9 +1,11 @@
 // What the command line asks for.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -26,6 +28,13 @@ struct request {
   std::vector<std::string> sizes;
   std::vector<std::string> cut_inputs;
   std::vector<std::string> cut_outputs;
+
+  /// What narrows the writer's target. The lists hold each use of their flag as it was typed.
+  std::optional<int> opset;
+  std::vector<std::string> ops;
+  std::vector<std::string> without;
+  std::optional<std::size_t> max_rank;
+  bool partition = false;
 
   /// Names of passes.
   std::vector<std::string> explain;

@@ -68,7 +68,7 @@ class inference {
 
   /// States that the node fails if the size is 0.
   void require_nonzero(const dim& size) {
-    if (size.is_known() && !size.is_constant() && detail::range_of(size).least <= 0) nonzero_.push_back(size);
+    if (size.is_known() && !size.is_constant()) nonzero_.push_back(size);
   }
 
   /// Infers a nested body of the subject from the facts of its parameters, and returns those of its

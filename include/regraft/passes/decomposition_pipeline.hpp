@@ -9,6 +9,7 @@
 #include "regraft/passes/decompose/calls.hpp"
 #include "regraft/passes/decompose/comparisons.hpp"
 #include "regraft/passes/decompose/convolutions.hpp"
+#include "regraft/passes/decompose/copies.hpp"
 #include "regraft/passes/decompose/defined.hpp"
 #include "regraft/passes/decompose/einsum.hpp"
 #include "regraft/passes/decompose/generators.hpp"
@@ -21,6 +22,7 @@
 #include "regraft/passes/decompose/pools.hpp"
 #include "regraft/passes/decompose/products.hpp"
 #include "regraft/passes/decompose/quantization.hpp"
+#include "regraft/passes/decompose/ranks.hpp"
 #include "regraft/passes/decompose/recurrences.hpp"
 #include "regraft/passes/decompose/reductions.hpp"
 #include "regraft/passes/decompose/repeats.hpp"
@@ -29,12 +31,14 @@
 #include "regraft/passes/decompose/softmax.hpp"
 #include "regraft/passes/decompose/transcendentals.hpp"
 #include "regraft/passes/middle/fold_constants.hpp"
+#include "regraft/passes/opset/restate.hpp"
 #include "regraft/rewrite/pipeline.hpp"
 
 namespace regraft {
 
 using decomposition_pipeline =
     pipeline<passes::remove_unwanted_mentions, passes::fold_constants, passes::inline_calls_early,
+             passes::restate_at_opset, passes::restate_as_other_op, passes::decompose_ranks,
              passes::decompose_calls, passes::decompose_defined, passes::decompose_activations,
              passes::decompose_arithmetic, passes::decompose_attention, passes::decompose_bounds,
              passes::decompose_comparisons, passes::decompose_convolutions, passes::decompose_einsum,
@@ -43,6 +47,7 @@ using decomposition_pipeline =
              passes::decompose_pools, passes::decompose_products, passes::decompose_quantization,
              passes::decompose_recurrences, passes::decompose_reductions, passes::decompose_repeats,
              passes::decompose_reshapes, passes::decompose_running_totals, passes::decompose_softmax,
-             passes::decompose_transcendentals, passes::decompose_approximately>;
+             passes::decompose_transcendentals, passes::decompose_approximately, passes::decompose_identity,
+             passes::copy_outputs>;
 
 }  // namespace regraft

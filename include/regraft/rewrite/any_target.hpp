@@ -1,7 +1,9 @@
 // What a run is headed for, with its type erased. target.hpp declares one.
 #pragma once
 
+#include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -30,6 +32,7 @@ class any_target {
   [[nodiscard]] bool is_declared() const { return rules_ != nullptr; }
   /// Whether its runtime runs a model's own functions.
   [[nodiscard]] bool takes_functions() const { return takes_functions_; }
+  [[nodiscard]] std::optional<std::size_t> max_rank() const { return max_rank_; }
 
  private:
   friend class target_builder;
@@ -39,6 +42,7 @@ class any_target {
 
   std::string name_;
   std::shared_ptr<const detail::target_rules> rules_;
+  std::optional<std::size_t> max_rank_;
   bool takes_functions_ = false;
 };
 

@@ -24,6 +24,8 @@ struct leftover {
   /// `to_string(first)`, which outlasts the graph.
   std::string label;
   std::size_t count = 1;
+  /// All of them, in order.
+  std::vector<node> nodes{};
   /// Why the target does not take `first` as it is; empty if it has no such op at all.
   std::string objection{};
   std::vector<attempt> tried{};

@@ -36,7 +36,8 @@ class [[nodiscard]] outcome {
   std::string details_;
 };
 
-/// `reason` must be a literal; on its own it costs nothing. Any `details` are appended at once.
+/// `reason` must be a literal; on its own it costs nothing. Any `details` are appended at once. An empty
+/// reason says that the rule is not meant for the node, and is left out of explanations.
 template <spellable... Parts>
 outcome refuse(detail::literal reason, const Parts&... details) {
   outcome refusal;

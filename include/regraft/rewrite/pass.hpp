@@ -28,7 +28,8 @@ namespace regraft {
 ///     static constexpr bool clean_up = false;          afterwards, erase every dead node
 ///     static constexpr bool reinfer = false;           afterwards, infer the whole graph afresh
 ///     static constexpr bool reruns = false;            its group yields to the target, and runs after it too
-///     static constexpr bool on_demand = false;         it runs only where a target does not take a node
+///     static constexpr bool on_demand = false;         it runs only where a target does not take a node,
+///                                                      or, with `run`, once the graph is lowered to one
 template <class Tag>
 struct pass;
 
@@ -37,6 +38,7 @@ struct pass;
 ///
 ///     static constexpr auto legal = patterns(...);     a node is legal if one of them matches at it
 ///     static constexpr std::string_view name = ...;    by default the tag's
+///     static constexpr int opset = ...;                of the default domain; by default the model's
 ///     static constexpr std::size_t max_rank = ...;     of every value that a node reads or gives
 ///     static constexpr std::array elements{...};       the same for element types
 ///     static constexpr bool takes_functions = false;   true keeps a call whose function is legal

@@ -54,6 +54,13 @@ class any_pipeline {
     return infos;
   }
 
+  /// The target that the pipeline knows by that name, if `wanted` is no more than one.
+  [[nodiscard]] any_target resolve(const any_target& wanted) const {
+    const auto known =
+        std::ranges::find(targets_.rbegin(), targets_.rend(), wanted.name(), &any_target::name);
+    return wanted.is_declared() || known == targets_.rend() ? wanted : *known;
+  }
+
   /// After an error the graph is valid, and holds the rewrites that came before it.
   template <std::same_as<graph> Graph>
   report run(Graph& whole, const run_options& options = {}) const {
@@ -65,9 +72,7 @@ class any_pipeline {
   friend class pipeline;
 
   report run_on(const graph& whole, body main, run_options options) const {
-    for (auto known = targets_.rbegin(); known != targets_.rend() && !options.target.is_declared(); ++known) {
-      if (known->name() == options.target.name()) options.target = *known;
-    }
+    options.target = resolve(options.target);
     any_pipeline longer;
     const any_pipeline& all = options.target.is_declared() ? longer = with(options.target) : *this;
     std::vector<detail::pass_slot> slots;

@@ -1,10 +1,13 @@
 // How a target is declared: what its runtime takes, and its own ways to get there.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <memory>
 #include <ranges>
+#include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -25,6 +28,17 @@ constexpr std::tuple<Patterns...> patterns(Patterns... listed) {
 class target_builder {
  public:
   explicit target_builder(std::string name) : name_(std::move(name)) {}
+
+  /// Starts as a copy of `base`. One that is only a name takes every op, and every function that it can.
+  static target_builder from(const any_target& base) {
+    target_builder copy(base.name());
+    if (base.is_declared()) {
+      copy.rules_ = detail::record_of(base);
+    } else {
+      copy.allow(!any_call).take_functions();
+    }
+    return copy;
+  }
 
   template <pattern_type Pattern>
   target_builder& allow(const Pattern& legal) {
@@ -51,8 +65,27 @@ class target_builder {
     return *this;
   }
 
+  /// Whatever else allows them. A name is as in `Conv` or `com.microsoft.Gelu`.
+  target_builder& forbid(std::span<const std::string> ops) {
+    rules_.forbidden.insert(ops.begin(), ops.end());
+    return *this;
+  }
+
+  /// Forbids all ops but these, and so the calls of functions too.
+  target_builder& forbid_all_but(std::span<const std::string> ops) {
+    std::set<std::string> kept(ops.begin(), ops.end());
+    std::erase_if(kept, [&](const std::string& name) { return rules_.only && !rules_.only->contains(name); });
+    rules_.only = std::move(kept);
+    return *this;
+  }
+
+  target_builder& use_opset(int version) {
+    rules_.opset = version;
+    return *this;
+  }
+
   target_builder& limit_rank(std::size_t most) {
-    rules_.max_rank = most;
+    rules_.max_rank = std::min(most, rules_.max_rank.value_or(most));
     return *this;
   }
 
@@ -76,6 +109,7 @@ class target_builder {
   operator any_target() const {
     any_target built(name_);
     built.rules_ = std::make_shared<const detail::target_rules>(rules_);
+    built.max_rank_ = rules_.max_rank;
     built.takes_functions_ = rules_.takes_functions;
     return built;
   }
@@ -101,7 +135,8 @@ concept misspells_target_member =
     requires { Declared::maxrank; } || requires { Declared::max_dims; } ||
     requires { Declared::maximum_rank; } || requires { Declared::element_types; } ||
     requires { Declared::types; } || requires { Declared::element; } || requires { Declared::functions; } ||
-    requires { Declared::takes_function; };
+    requires { Declared::takes_function; } || requires { Declared::opset_version; } ||
+    requires { Declared::max_opset; };
 
 template <class T>
 inline constexpr bool is_pattern_list = false;
@@ -126,7 +161,7 @@ void add_members(target_builder& made) {
   static_assert(lists_legal_patterns<Declared>,
                 "a target needs `static constexpr auto legal = patterns(op<...>, ...);`");
   static_assert(!misspells_target_member<Declared>,
-                "a member of this target is misspelled: it may have name, legal, max_rank, elements, "
+                "a member of this target is misspelled: it may have name, legal, opset, max_rank, elements, "
                 "takes_functions and `using lowerings`");
   if constexpr (lists_legal_patterns<Declared>) {
     std::apply(
@@ -135,6 +170,7 @@ void add_members(target_builder& made) {
         },
         Declared::legal);
   }
+  if constexpr (requires { Declared::opset; }) made.use_opset(Declared::opset);
   if constexpr (requires { Declared::max_rank; }) made.limit_rank(Declared::max_rank);
   if constexpr (requires { Declared::elements; })
     made.limit_elements({std::ranges::begin(Declared::elements), std::ranges::end(Declared::elements)});

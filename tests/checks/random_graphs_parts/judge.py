@@ -73,6 +73,20 @@ def is_near_overflow(array: np.ndarray) -> bool:
     return array.dtype == np.float32 and bool((np.abs(array[np.isfinite(array)]) > NEAR_OVERFLOW).any())
 
 
+def is_defined(model: onnx.ModelProto, feeds: Feeds) -> bool:
+    """ONNX Runtime lets an empty operand of a Concat have any shape, and leaves garbage in its place."""
+    fixed = copy.deepcopy(model)
+    for value in fixed.graph.input:
+        if value.type.tensor_type.HasField("shape"):
+            for size, extent in zip(value.type.tensor_type.shape.dim, feeds[value.name].shape, strict=True):
+                size.dim_value = extent
+    try:
+        onnx.shape_inference.infer_shapes(fixed, strict_mode=True)
+    except onnx.shape_inference.InferenceError as error:
+        return "op_type:Concat" not in str(error).splitlines()[0]
+    return True
+
+
 def run_original(case: Case) -> Trials:
     try:
         onnx.checker.check_model(case.model, full_check=True)
@@ -84,7 +98,8 @@ def run_original(case: Case) -> Trials:
         feeds = {value.name: given[value.name] for value in case.model.graph.input}
         try:
             outputs = original.run(None, feeds)
-            if not any(map(is_near_overflow, outputs)):
+            has_empty = any(array.size == 0 for array in feeds.values())
+            if not any(map(is_near_overflow, outputs)) and (not has_empty or is_defined(case.model, feeds)):
                 trials.append((feeds, outputs))
         except Exception as error:
             failure = str(error)

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,6 +14,7 @@
 #include <CLI/CLI.hpp>
 
 #include "regraft/command/detail/formats.hpp"
+#include "regraft/dialects/onnx/ops.hpp"
 
 namespace regraft::command::detail {
 
@@ -35,6 +38,15 @@ inline std::vector<std::string> passes_in(const std::vector<std::string>& lists)
   return names;
 }
 
+inline std::optional<std::int64_t> number_for(std::string_view flag, const std::optional<std::string>& typed,
+                                              std::int64_t least, std::int64_t most) {
+  if (!typed) return std::nullopt;
+  const error_context where([&] { return flag; });
+  const std::int64_t number = parse_size(*typed);
+  if (number < least || number > most) fail(number, " is not between ", least, " and ", most);
+  return number;
+}
+
 inline void add_flags(CLI::App& app, const std::vector<flag>& flags, request& asked) {
   for (const flag& own : flags) {
     if (app.get_option_no_throw(own.name) != nullptr) continue;
@@ -52,6 +64,8 @@ inline std::variant<request, int> parse_request(int argc, char** argv, const con
   std::string report;
   std::string trace;
   std::optional<std::string> stop_after;
+  std::optional<std::string> opset;
+  std::optional<std::string> max_rank;
   bool inline_functions = false;
 
   CLI::App app(tool.description, tool.name);
@@ -73,6 +87,13 @@ inline std::variant<request, int> parse_request(int argc, char** argv, const con
   app.add_flag("--exact", asked.run.exact, "Skip the passes that may change rounding");
   app.add_flag("--inline-functions", inline_functions,
                "Replace calls of the model's own functions by their bodies");
+
+  app.option_defaults()->group("Target");
+  app.add_option("--opset", opset, "Convert to this ONNX opset")->type_name("N");
+  add_list("--ops", asked.ops, "Allow these ops alone; @FILE reads a list");
+  add_list("--without", asked.without, "Allow all ops but these; @FILE reads a list");
+  app.add_option("--max-rank", max_rank, "Allow no tensor of more axes")->type_name("N");
+  app.add_flag("--partition", asked.partition, "Keep what is not allowed, and group the rest into functions");
 
   app.option_defaults()->group("Interface");
   app.add_option("--input-shape", asked.input_shapes,
@@ -103,10 +124,9 @@ inline std::variant<request, int> parse_request(int argc, char** argv, const con
   asked.output = output;
   asked.report = report;
   asked.trace = trace;
-  if (stop_after) {
-    const error_context where([] { return "--stop-after"; });
-    asked.run.stop_after = parse_size(*stop_after);
-  }
+  asked.run.stop_after = number_for("--stop-after", stop_after, 0, std::numeric_limits<std::int64_t>::max());
+  asked.max_rank = number_for("--max-rank", max_rank, 1, std::numeric_limits<int>::max());
+  asked.opset = number_for("--opset", opset, oldest_onnx_opset, newest_onnx_opset);
   for (auto* lists : {&asked.run.only, &asked.run.enable, &asked.run.disable, &asked.explain})
     *lists = passes_in(*lists);
   if (inline_functions) asked.run.enable.emplace_back("inline_functions");

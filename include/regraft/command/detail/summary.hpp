@@ -12,6 +12,7 @@
 
 #include "regraft/core/graph.hpp"
 #include "regraft/core/value_names.hpp"
+#include "regraft/rewrite/partition.hpp"
 #include "regraft/rewrite/pipeline.hpp"
 
 namespace regraft::command::detail {
@@ -63,6 +64,15 @@ inline void print_summary(const op_counts& before, const graph& model, const rep
   print_outputs(model);
   for (const leftover& left : done.leftovers) {
     if (!left.is_consequence) fmt::print("left for {}: {}\n", done.target, printable(to_string(left)));
+  }
+}
+
+inline void print_regions(const std::vector<region>& regions) {
+  for (const region& part : regions) {
+    fmt::print("{}: {} nodes", part.function.name(), part.size);
+    if (!part.waits_for.empty()) fmt::print(", after {}", printable(to_string(part.waits_for.front())));
+    if (part.waits_for.size() > 1) fmt::print(" and {} more", part.waits_for.size() - 1);
+    fmt::print("\n");
   }
 }
 

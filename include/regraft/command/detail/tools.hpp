@@ -15,6 +15,7 @@
 #include "regraft/debug/tracer.hpp"
 #include "regraft/debug/verifier.hpp"
 #include "regraft/io/text_file.hpp"
+#include "regraft/rewrite/partition.hpp"
 
 namespace regraft::command::detail {
 
@@ -61,7 +62,7 @@ class tools {
   }
 
   /// For `--report`.
-  void write_report(const graph& model, const report& done) const {
+  void write_report(const graph& model, const report& done, const std::vector<region>& regions) const {
     using json = nlohmann::ordered_json;
     if (asked_->report.empty()) return;
     json passes = json::array();
@@ -86,11 +87,20 @@ class tools {
     all["leftovers"] = json::array();
     for (const leftover& left : done.leftovers) {
       all["leftovers"].push_back({{"op", left.op},
+                                  {"first", left.label},
                                   {"count", left.count},
                                   {"needs", left.needs},
                                   {"is_consequence", left.is_consequence},
                                   {"cause", to_string(left)}});
     }
+    all["regions"] = json::array();
+    for (const region& part : regions) {
+      json obstacles = json::array();
+      for (const node member : part.waits_for)
+        obstacles.push_back({{"name", name_of(member)}, {"op", to_string(member.op())}});
+      all["regions"].push_back({{"name", part.function.name()}, {"nodes", part.size}, {"after", obstacles}});
+    }
+    all["opset"] = model.main().opset();
     write_text_file(asked_->report, all.dump(2, ' ', false, json::error_handler_t::replace) + "\n",
                     source_files_of(model));
   }

@@ -50,6 +50,12 @@ class graph_engine final : public graph_store {
     if (const auto cause = infer_whole(*this, assumed_)) fail(*cause);
   }
 
+  bool review_assumptions() override {
+    if (!may_be_outdated(*this, assumed_)) return false;
+    infer_all();
+    return true;
+  }
+
   bool always_fails(body_record& scratch) override {
     const std::vector<node> order = body(&scratch).nodes();
     const std::unordered_set<node> needed = certain_to_run(order);

@@ -111,6 +111,8 @@ struct graph_state {
   virtual void refresh(node_record& subject) = 0;
   /// A contradiction in the main body is an error.
   virtual void infer_all() = 0;
+  /// Infers all anew, and returns true, if rewrites have changed which input sizes must not be 0.
+  virtual bool review_assumptions() = 0;
   /// Infers the main body of a scratch graph, with this graph's functions and assumptions. Returns whether
   /// a node that every run executes cannot succeed.
   virtual bool always_fails(body_record& scratch) = 0;

@@ -103,6 +103,7 @@ class inference_engine {
     if (record.scope->depth > 0) return std::nullopt;
     for (auto& [left, right] : context.equalities_)
       requirements_.push_back({subject, std::move(left), std::move(right)});
+    if (!context.nonzero_.empty()) record.kind->requires_nonzero = true;
     for (dim& size : context.nonzero_) requirements_.push_back({subject, std::move(size)});
     return context.contradicted() ? std::optional(explained(context)) : std::nullopt;
   }

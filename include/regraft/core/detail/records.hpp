@@ -51,6 +51,8 @@ struct op_kind {
   mutable std::size_t live_nodes = 0;
   /// Whether the graph has, or had, a function of this name.
   mutable bool names_function = false;
+  /// Whether the shape rule has ever required a size not to be 0.
+  mutable bool requires_nonzero = false;
   /// Read from the description when first wanted.
   mutable std::shared_ptr<const std::vector<signature>> signatures{};
 };

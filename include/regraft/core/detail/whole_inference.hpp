@@ -37,18 +37,41 @@ inline bool learn(assumptions& assumed, const dim& symbol, const dim& value) {
   return true;
 }
 
+inline std::vector<atom_ptr> symbols_that_divide(const dim& size) {
+  const polynomial terms = terms_of(size);
+  std::vector<atom_ptr> factors = terms.empty() ? std::vector<atom_ptr>() : terms.front().factors;
+  std::erase_if(factors, [&](const atom_ptr& factor) {
+    return factor->kind != atom_kind::symbol || !exact_div(size, dim_of(factor)).is_known();
+  });
+  return factors;
+}
+
 /// Records that the input symbols which divide `size` are not 0.
 inline bool learn_nonzero(assumptions& assumed, const dim& size) {
   bool learned_any = false;
-  const polynomial terms = terms_of(size);
-  for (const atom_ptr& factor : terms.empty() ? std::vector<atom_ptr>() : terms.front().factors) {
-    if (factor->kind != atom_kind::symbol || factor->range.least != 0 || factor->range.most < 1 ||
-        !exact_div(size, dim_of(factor)).is_known())
-      continue;
+  for (const atom_ptr& factor : symbols_that_divide(size)) {
+    if (factor->range.least != 0 || factor->range.most < 1) continue;
     const dim narrower = dim_of(atom{.name = factor->name, .range = {1, factor->range.most}});
     learned_any = assumed.positive.emplace(factor->name, narrower).second || learned_any;
   }
   return learned_any;
+}
+
+/// Whether the nodes now require other input symbols to be positive than those that are assumed so.
+inline bool may_be_outdated(graph_state& state, const assumptions& assumed) {
+  if (std::ranges::none_of(state.kinds, &op_kind::requires_nonzero)) return false;
+  inference_engine engine(state, assumed);
+  for (node_record* member = state.main->first; member != nullptr; member = member->next) {
+    if (member->kind->requires_nonzero) engine.infer(node(member));
+  }
+  symbol_table unconfirmed = assumed.positive;
+  for (const auto& [subject, size, other] : engine.take_requirements()) {
+    for (const atom_ptr& factor : other ? std::vector<atom_ptr>() : symbols_that_divide(size)) {
+      if (factor->range.least == 0) return true;
+      unconfirmed.erase(factor->name);
+    }
+  }
+  return !unconfirmed.empty();
 }
 
 inline bool learn_all(assumptions& assumed, const std::vector<node>& order,

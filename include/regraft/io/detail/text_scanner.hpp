@@ -21,14 +21,16 @@ inline bool is_word_letter(char letter) {
          is_digit(letter);
 }
 
+inline std::string_view without_byte_order_mark(std::string_view text) {
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
+    fail("the text is UTF-16; save it as UTF-8");
+  return text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
+}
+
 /// Every member first passes over spaces and `#` comments. Copy the scanner to look further ahead.
 class text_scanner {
  public:
-  explicit text_scanner(std::string_view text) : text_(text) {
-    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
-      fail("the text is UTF-16; save it as UTF-8");
-    if (text.starts_with("\xef\xbb\xbf")) text_.remove_prefix(3);
-  }
+  explicit text_scanner(std::string_view text) : text_(without_byte_order_mark(text)) {}
 
   bool at_end() { return rest().empty(); }
   char peek() { return at_end() ? '\0' : text_[position_]; }

@@ -114,14 +114,23 @@ term pow(const A& a, const B& b) {
   return make<onnx_ops::pow>(a, b);
 }
 
+/// Min and Max broadcast from opset 8 on.
+template <op_type Op, class A, operands<A> B>
+term extreme(const A& a, const B& b) {
+  const term made = make<Op>(a, b);
+  const node picker = made.producer();
+  const bool broadcasts = picker.opset() < 8 && picker.operand(0).shape() != picker.operand(1).shape();
+  return broadcasts ? make<Op>(a, b, at_opset{8}) : made;
+}
+
 template <class A, operands<A> B>
 term min(const A& a, const B& b) {
-  return make<onnx_ops::min>(a, b);
+  return extreme<onnx_ops::min>(a, b);
 }
 
 template <class A, operands<A> B>
 term max(const A& a, const B& b) {
-  return make<onnx_ops::max>(a, b);
+  return extreme<onnx_ops::max>(a, b);
 }
 
 template <class A, operands<A> B>

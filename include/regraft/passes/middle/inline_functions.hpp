@@ -30,7 +30,8 @@ struct pass<passes::inline_functions> : simplification {
     bool fits = true;
     for_each_node(function, [&](node member) {
       const int opset = rw.scope().opset(member.op().domain);
-      fits = fits && (member.callee() || means_the_same_at(member, opset));
+      const bool keeps_its_own = member.opset() != function.opset(member.op().domain);
+      fits = fits && (member.callee() || keeps_its_own || means_the_same_at(member, opset));
     });
     if (!fits) return refuse("an op of the function differs at the model's opset");
     outcome done = rw.replace(call, copier(call, function).splice(function, rw.scope(), call.operands()));

@@ -47,7 +47,8 @@ class driver {
     bool has_passed_rule = false;
     for (pass_slot& entry : books_.slots()) {
       has_passed_rule = has_passed_rule || (entry.is_rule() && entry.is_own);
-      if (!entry.is_rule()) (has_passed_rule ? behind : ahead).push_back(&entry);
+      if (!entry.is_rule())
+        (has_passed_rule || entry.pass->info.on_demand ? behind : ahead).push_back(&entry);
     }
     run_steps(ahead);
     legalize_and_simplify();
@@ -101,6 +102,7 @@ class driver {
         listed(asked.enable) || (asked.only.empty() ? erased.info.enabled : listed(asked.only));
     return wanted && !listed(asked.disable) && !(asked.exact && erased.info.changes_rounding) &&
            (entry.is_own || !erased.belongs_to_target) &&
+           (!erased.info.on_demand || asked.target.is_declared()) &&
            (erased.condition == nullptr || erased.condition(erased.policy.get(), *graph_, asked));
   }
 
@@ -119,11 +121,12 @@ class driver {
     for (pass_slot& entry : books_.slots()) {
       if (entry.simplifies && entry.selected && !entry.is_rule()) simplifications.push_back(&entry);
     }
+    const bool has_other_opset = !books_.is_stopped() && legalizer_->change_opset();
     for (int round = 1;; ++round) {
       const std::size_t before = books_.total();
       legalize();
       const std::size_t lowered = books_.total();
-      if (lowered == before || round == most_rounds) return;
+      if ((lowered == before && (round > 1 || !has_other_opset)) || round == most_rounds) return;
       while (!books_.is_stopped() && take_turns(simplifications)) {
       }
       if (books_.total() == lowered) return;
@@ -169,7 +172,14 @@ class driver {
         active.push_back(&entry);
     }
     const bool runs_once = head.info.group.empty() && head.run != nullptr;
-    while (take_turns(active) && !runs_once && !books_.is_stopped()) {
+    for (bool again = true; again;) {
+      const std::size_t before = books_.total();
+      while (take_turns(active) && !runs_once && !books_.is_stopped()) {
+      }
+      // What a later run would infer, this one must, or that would find more to do.
+      again = passes[first]->simplifies && books_.total() != before && !books_.is_stopped() &&
+              state_->review_assumptions();
+      if (again) wake_all_passes();
     }
     if (passes.back()->selected) finish(passes.back()->pass->info);
   }

@@ -60,9 +60,15 @@ class leftover_finder {
     return holds_any;
   }
 
+  /// Whether the target has no such op, and no rule has anything to say of it.
   bool is_unknown(node member) {
     const node_record& record = record_of(member);
-    return !plans_->has_rules_for(member) && legal_->forms_of(*record.kind, *record.owner).empty();
+    const auto [known, is_new] = unknown_.try_emplace(record.kind, false);
+    if (is_new && legal_->forms_of(*record.kind, *record.owner).empty()) {
+      dead_end why;
+      known->second = !plans_->any_plan(member, &why) && why.tried.empty();
+    }
+    return known->second;
   }
 
   void note(node member, bool is_consequence) {
@@ -70,17 +76,20 @@ class leftover_finder {
         {record_of(member).kind->domain, member.op().name, is_consequence}, found_.size());
     if (!is_new) {
       ++found_[place->second].count;
+      found_[place->second].nodes.push_back(member);
       return;
     }
     found_.push_back({.op = to_string(member.op()),
                       .first = member,
                       .label = to_string(member),
+                      .nodes = {member},
                       .is_consequence = is_consequence});
   }
 
   legality* legal_;
   planner* plans_;
   std::vector<leftover> found_;
+  std::map<const op_kind*, bool> unknown_;
   std::map<std::tuple<std::string_view, std::string_view, bool>, std::size_t> places_;
   /// The nodes whose results have no shape because of a leftover.
   std::unordered_set<node> blind_;

@@ -22,6 +22,7 @@ class legality {
   /// has no such op at all.
   bool is_legal(node subject, std::string* why = nullptr) {
     if (!is_operation(subject)) return true;
+    if (is_lenient_) return is_of_its_opset(subject, why);
     return (matches(subject, why) || has_legal_function(subject)) && is_of_its_opset(subject, why) &&
            keeps_limits(subject, why);
   }
@@ -31,12 +32,16 @@ class legality {
     return rules_->takes_functions && subject.callee() && !matches(subject, nullptr);
   }
 
+  /// While lenient, every node is legal that is of its body's opset.
+  void set_lenient(bool lenient) { is_lenient_ = lenient; }
+
   /// After the functions have been rewritten.
   void forget_functions() { legal_functions_.clear(); }
 
   std::span<const legal_form* const> forms_of(const op_kind& kind, const graph_state& state) {
     for (const op_kind* next : std::span(state.kinds).subspan(by_kind_.size())) {
       std::vector<const legal_form*>& found = by_kind_.emplace_back();
+      if (is_ruled_out(*next)) continue;
       for (const legal_form& form : rules_->legal) {
         if (form.admits(form.held.get(), *next)) found.push_back(&form);
       }
@@ -45,6 +50,13 @@ class legality {
   }
 
  private:
+  [[nodiscard]] bool is_ruled_out(const op_kind& kind) const {
+    if (kind.domain == builtin_ops::mention::id.domain) return false;
+    if (rules_->opset && kind.domain.empty() && kind.description.since > *rules_->opset) return true;
+    const std::string name = to_string(op_id{kind.domain, kind.name});
+    return rules_->forbidden.contains(name) || (rules_->only && !rules_->only->contains(name));
+  }
+
   bool matches(node subject, std::string* why) {
     const node_record& record = record_of(subject);
     near_miss closest;
@@ -59,7 +71,7 @@ class legality {
 
   bool has_legal_function(node call) {
     const body function = rules_->takes_functions ? call.callee() : body();
-    if (!function) return false;
+    if (!function || is_ruled_out(*record_of(call).kind)) return false;
     if (const auto [known, is_new] = legal_functions_.try_emplace(function, false); !is_new)
       return known->second;
     bool legal = true;
@@ -81,7 +93,11 @@ class legality {
       if (subject.operand(index) && !keeps_limits(subject.operand(index), why)) return false;
     }
     for (std::size_t index = 0; index < subject.output_count(); ++index) {
-      if (subject.out(index).use_count() > 0 && !keeps_limits(subject.out(index), why)) return false;
+      // A runtime computes an output even if nothing reads it.
+      const out_port value = subject.out(index);
+      const bool is_too_high =
+          !value.is_omitted() && rules_->max_rank && value.shape().sizes().size() > *rules_->max_rank;
+      if ((value.use_count() > 0 || is_too_high) && !keeps_limits(value, why)) return false;
     }
     return true;
   }
@@ -90,7 +106,9 @@ class legality {
   /// on.
   bool keeps_limits(const out_port& value, std::string* why) const {
     const shape& sizes = value.shape();
-    if (rules_->max_rank && (!sizes.has_rank() || sizes.rank() > *rules_->max_rank)) {
+    // A sequence's tensors are judged where they go in and come out.
+    const bool is_container = value.known().kind > value_kind::tensor;
+    if (rules_->max_rank && (sizes.has_rank() ? sizes.rank() > *rules_->max_rank : !is_container)) {
       if (why != nullptr)
         *why = message("the target takes at most rank ", *rules_->max_rank, ", not ", value.known().type());
       return false;
@@ -105,6 +123,7 @@ class legality {
   }
 
   const target_rules* rules_;
+  bool is_lenient_ = false;
   std::vector<std::vector<const legal_form*>> by_kind_;
   std::unordered_map<body, bool> legal_functions_;
 };

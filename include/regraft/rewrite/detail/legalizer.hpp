@@ -16,7 +16,7 @@ namespace regraft::detail {
 class legalizer final : public target_judge {
  public:
   legalizer(editor& edits, const target_rules& rules)
-      : editor_(&edits), legal_(rules), plans_(edits, legal_) {}
+      : editor_(&edits), opset_(rules.opset), legal_(rules), plans_(edits, legal_) {}
   legalizer(const legalizer&) = delete;
   legalizer& operator=(const legalizer&) = delete;
   ~legalizer() = default;
@@ -36,9 +36,27 @@ class legalizer final : public target_judge {
         const std::size_t before = books.total();
         if (!plans_.own_rules().passes().empty()) lower_all(main, true);
         lower_all(main, false);
+        if (opset_) {
+          // What stays illegal must still be of the model's opset.
+          legal_.set_lenient(true);
+          lower_all(main, false);
+          legal_.set_lenient(false);
+        }
         if (books.total() == before) break;
       }
     });
+  }
+
+  /// Gives each body the target's opset, if that is another. The nodes keep their own until rules restate
+  /// them.
+  bool change_opset() {
+    if (!opset_) return false;
+    std::vector<body_record*> roots = editor_->state().functions;
+    roots.push_back(editor_->state().main);
+    bool changed = false;
+    for (body_record* root : roots) changed = std::exchange(root->opsets[""], *opset_) != *opset_ || changed;
+    legal_.forget_functions();
+    return changed;
   }
 
   std::vector<leftover> leftovers() {
@@ -153,6 +171,7 @@ class legalizer final : public target_judge {
   }
 
   editor* editor_;
+  std::optional<int> opset_;
   legality legal_;
   planner plans_;
   /// Nothing until the legalizer has run.

@@ -55,10 +55,6 @@ class planner {
   [[nodiscard]] rule_index& own_rules() { return own_; }
   [[nodiscard]] rule_index& simplifying_rules() { return simplifying_; }
 
-  [[nodiscard]] bool has_rules_for(node subject) {
-    return !own_[record_of(subject)].empty() || !stock_[record_of(subject)].empty();
-  }
-
   /// The first plan that starts with a rule of the target's own, and grows the graph by no more than given.
   std::optional<plan> own_plan(node subject, std::ptrdiff_t most_growth = unbounded) {
     if (own_[record_of(subject)].empty()) return std::nullopt;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,10 @@ struct legal_form {
 
 struct target_rules {
   std::vector<legal_form> legal;
+  /// Names of ops, with their domains, that override `legal`.
+  std::set<std::string> forbidden;
+  std::optional<std::set<std::string>> only;
+  std::optional<int> opset;
   std::optional<std::size_t> max_rank;
   /// Empty for any.
   std::vector<element_type> elements;

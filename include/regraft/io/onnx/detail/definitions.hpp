@@ -11,15 +11,9 @@
 #include <utility>
 #include <vector>
 
-#include "regraft/io/onnx/detail/notes.hpp"
+#include "regraft/io/onnx/detail/ir_version.hpp"
 
 namespace regraft::detail::onnx_io {
-
-inline std::int64_t ir_for_function(std::string_view overload) {
-  constexpr std::int64_t ir_with_functions = 8;
-  constexpr std::int64_t ir_with_overloads = 10;
-  return overload.empty() ? ir_with_functions : ir_with_overloads;
-}
 
 class function_list {
  public:

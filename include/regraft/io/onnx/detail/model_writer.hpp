@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -21,29 +21,10 @@
 #include "regraft/io/onnx/detail/attribute_writer.hpp"
 #include "regraft/io/onnx/detail/declarations.hpp"
 #include "regraft/io/onnx/detail/definitions.hpp"
+#include "regraft/io/onnx/detail/ir_version.hpp"
 #include "regraft/io/onnx/detail/mentions.hpp"
 
 namespace regraft::detail::onnx_io {
-
-/// The source's, unless the graph has outgrown it; else the one that came with the opset.
-inline std::int64_t ir_version_for(const graph& whole) {
-  constexpr std::array first_opsets{10, 11, 12, 15, 19, 21, 23, 24, 25, 28};  // of IR versions 5, 6, ...
-  const auto& source = note_in<model_note>(whole.main().notes());
-  std::int64_t version = source.ir_version;
-  if (version == 0 || source.opset != whole.main().opset()) {
-    const auto newer = std::ranges::upper_bound(first_opsets, whole.main().opset()) - first_opsets.begin();
-    version = std::max(version, ir_with_constants + newer);
-  }
-  for (const body function : whole.functions()) {
-    if (function.notes().find<function_note>() != nullptr) continue;
-    version = std::max(version, ir_for_function(function.overload()));
-  }
-  for (const node input : whole.main().parameters()) {
-    if (input[builtin_ops::parameter::default_value] && !is_held_constant(input))
-      version = std::max(version, ir_with_constants);
-  }
-  return version;
-}
 
 /// The nodes of one body keep their names, but for later bearers of one name, which get a number.
 class node_names {
@@ -270,13 +251,40 @@ class model_writer {
     if (!entry->irreplaceable) outcome_.shapes_weight += proto.size() - before;
   }
 
+  /// Before opset 9 a Constant holds floats alone.
+  static bool fits_constant_node(node constant) {
+    const int opset = constant.scope().opset();
+    return opset == 0 || opset >= 9 || is_floating(constant.out().element());
+  }
+
+  /// For a function, which has no initializers: a Constant of doubles, and a Cast.
+  void write_through_doubles(wire_message& proto, field_number field, node constant, const root& outermost) {
+    const tensor& value = constant[builtin_ops::constant::value];
+    const auto is_exact = [](double number) { return std::abs(number) < 0x1p53; };
+    if (!is_computable(value.element()) || !all_elements(value, is_exact))
+      fail("a function cannot hold these values before opset 9");
+    const tensor wide = make_tensor(element_type::f64, value.extents(), to_vector<double>(value));
+    const std::string name = message(outermost.names[constant.out()], "__as_double");
+    const attribute type{"to", static_cast<std::int64_t>(value.element())};
+    proto.child(field, wire_message()
+                           .text(node_field::output, name)
+                           .text(node_field::op_type, "Constant")
+                           .child(node_field::attribute, write_attribute({"value", wide}, inline_weights_)));
+    proto.child(field, wire_message()
+                           .text(node_field::input, name)
+                           .text(node_field::output, outermost.names[constant.out()])
+                           .text(node_field::op_type, "Cast")
+                           .child(node_field::attribute, write_attribute(type, inline_weights_)));
+  }
+
   /// The attribute that is written as an initializer, or null. A function cannot have any.
   static const attribute* initializer_of(node member) {
     const body scope = member.scope();
     if (!scope.is_main() && !scope.parent()) return nullptr;
     if (member.is<builtin_ops::constant>()) {
       const attribute* value = member.find(builtin_ops::constant::value.name);
-      return value != nullptr && note_in<attribute_note>(value->notes).constant_field == 0 ? value : nullptr;
+      const bool was_node = value != nullptr && note_in<attribute_note>(value->notes).constant_field != 0;
+      return was_node && fits_constant_node(member) ? nullptr : value;
     }
     const attribute* sparse = member.find(sparse_value);
     if (sparse != nullptr && note_in<attribute_note>(sparse->notes).is_sparse_initializer) return sparse;
@@ -313,7 +321,11 @@ class model_writer {
         proto.child(field, write_copy(source, name, outermost));
       } else if (!member.is<builtin_ops::parameter, builtin_ops::mention>() &&
                  initializer_of(member) == nullptr) {
-        proto.child(field, write_node(member, labels.claim(member.name()), outermost));
+        if (member.is<builtin_ops::constant>() && !fits_constant_node(member)) {
+          write_through_doubles(proto, field, member, outermost);
+        } else {
+          proto.child(field, write_node(member, labels.claim(member.name()), outermost));
+        }
       }
     }
   }

@@ -74,7 +74,12 @@ inline void reshape(inference& op) {
   const dim count = plain ? dim() : source.element_count();  // It is dear, and would then tell nothing.
   if (open) {
     // A -1 cannot be solved beside a 0. With `allowzero`, runtimes make a guess.
-    for (const dim& size : zero_copies ? *target : dims()) op.require_nonzero(size);
+    for (std::size_t axis = 0; zero_copies && axis < target->size(); ++axis) {
+      const dim& size = (*target)[axis];
+      const bool copies_no_other =
+          source.has_rank() && (axis >= source.rank() || exact_div(source[axis], size).is_known());
+      if (!size.is_constant() && copies_no_other) op.require_nonzero(size);
+    }
     (*target)[*open] = remaining_size(count, *target, *open);
   } else {
     settle_doubtful(source, count, *target);
