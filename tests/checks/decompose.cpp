@@ -1,6 +1,6 @@
-// For decompositions.py. It prints the names of the rules, and then, for each MODEL whose path it reads,
-// writes MODEL.RULE for each rule that applies, and MODEL.target for a target that takes only OPS. A line for
-// each holds the model, the rule, and why it wrote nothing if so, with tabs between.
+// For decompositions.py. It prints the names of the rules, and then, for each MODEL with rules whose path it
+// reads, writes MODEL.RULE for each rule that applies, and MODEL.target for a target that takes only OPS. A
+// line for each holds the model, the rule, and why it wrote nothing if so, with tabs between.
 #include "support/decompose.hpp"
 
 #include <iostream>
@@ -37,7 +37,9 @@ int main(int count, char** arguments) {
   }
   std::cout << message(test::rule_names()) << '\n';
   for (std::string path; std::getline(std::cin, path);) {
-    for (const std::size_t rule : test::rules_for(read_onnx(path, test::stock_dialect())))
+    const std::vector<std::size_t> rules = test::rules_for(read_onnx(path, test::stock_dialect()));
+    if (rules.empty()) continue;
+    for (const std::size_t rule : rules)
       convert(path, test::rule_names()[rule], [&](graph& model) { return test::apply_rule(model, rule); });
     convert(path, "target", [&](graph& model) {
       const report done = test::legalize(model, arguments[1]);

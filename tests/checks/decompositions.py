@@ -94,8 +94,22 @@ def with_constants(case: Case) -> Case:
     return Case(case.name + "_constant", model, {first: case.feeds[first]}, case.wanted)
 
 
+def with_sizes(case: Case, sizes: str) -> Case:
+    """Sizes of 1 stay, since they broadcast, and so do the lengths of lists of integers."""
+    for value in [*case.model.graph.input, *case.model.graph.output] if sizes != "given" else []:
+        kind = value.type.tensor_type
+        if sizes == "unranked" and kind.HasField("shape") and value.name in case.feeds:
+            kind.ClearField("shape")
+        elif len(kind.shape.dim) > 1 or kind.elem_type != onnx.TensorProto.INT64:
+            for axis, size in enumerate(kind.shape.dim):
+                if size.dim_value > 1:
+                    size.dim_param = f"s{size.dim_value}" if sizes == "shared" else f"{value.name}_{axis}"
+    return case
+
+
 def operator_tests() -> Iterator[Case]:
     for test in collect_testcases(None):
+        assert test.model is not None and test.data_sets
         graph = test.model.graph
         is_random = "training_dropout" in test.name and "zero_ratio" not in test.name
         if is_random or "_expanded" in test.name or graph.node[0].op_type.startswith(("Random", "Bernoulli")):
@@ -167,18 +181,21 @@ def main() -> int:
     parser.add_argument("--driver", required=True, help="the program built from decompose.cpp")
     parser.add_argument("--least", type=int, default=0, help="how many cases must reach the basic ops")
     parser.add_argument("--only", default="", help="run the cases whose name contains this")
+    parser.add_argument(
+        "--sizes",
+        choices=["given", "shared", "distinct", "unranked"],
+        default="given",
+        help="name the sizes, with one name for equal ones or a name each, or forget even the ranks",
+    )
     parser.add_argument("--verbose", action="store_true", help="print each refusal")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
 
     right: Counter[str] = Counter()
-    wrong = 0
+    wrong = tried = 0
     with tempfile.TemporaryDirectory() as scratch:
-        cases = {
-            f"{scratch}/{case.name}": case
-            for case in [*operator_tests(), *own_cases()]
-            if args.only in case.name
-        }
+        chosen = [case for case in [*operator_tests(), *own_cases()] if args.only in case.name]
+        cases = {f"{scratch}/{case.name}": with_sizes(case, args.sizes) for case in chosen}
         for path, case in cases.items():
             onnx.save(case.model, path, format="protobuf")
         listing = Path(scratch, "listing")
@@ -194,6 +211,7 @@ def main() -> int:
             for line in driver.stdout:
                 path, rule, refusal = line.rstrip("\n").split("\t")
                 case = cases[path]
+                tried += rule == "target"
                 fault = (
                     refusal
                     if refusal.startswith("error:")
@@ -211,13 +229,11 @@ def main() -> int:
                 elif args.verbose:
                     print(f"refused {case.name} {rule}: {refusal}")
 
-    idle = [] if args.only else [rule for rule in rules if not right[rule]]
+    idle = [] if args.only or args.sizes != "given" else [rule for rule in rules if not right[rule]]
     if idle:
         print("never fired:", *idle)
     together = right.pop("target", 0)
-    print(
-        f"{len(rules)} rules: {right.total()} right alone, {together} of {len(cases)} together, {wrong} wrong"
-    )
+    print(f"{len(rules)} rules: {right.total()} right alone, {together} of {tried} together, {wrong} wrong")
     return int(bool(wrong or idle or driver.returncode or together < args.least))
 
 

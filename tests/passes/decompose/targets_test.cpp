@@ -43,6 +43,9 @@ TEST_CASE("the decomposition follows what the target has") {
   CHECK(lowered("Min Mul", relu) == "Mul Min Mul");
   CHECK(lowered("Gemm", "g (float[N,4] x, float[4,2] w) => (float[N,2] y) { y = MatMul(x, w) }", 7) ==
         "Gemm");
+  CHECK(lowered("Cast Gather Add Mul",
+                "g (bool[N] c) => (float[N] y) <float a = {1}, float b = {5}> { y = Where(c, a, b) }") ==
+        "Cast Gather");
   CHECK(lowered("Reshape", "g (float[N,2,3] x) => (float[N,6] y) { y = Flatten(x) }", 7) == "Reshape");
 }
 

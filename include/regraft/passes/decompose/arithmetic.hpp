@@ -69,7 +69,10 @@ inline term parity(const term& x) { return x - floor(x * 0.5) * 2; }
 inline term pow_formula(const site& op, const term& x) {
   const term y = cast(op.in(1), x.element());
   const auto is_plain = [](double base) { return base > 0 && base != 1 && std::isfinite(base); };
-  if (op.in().value() && all_elements(op.in().value(), is_plain)) return exp(y * log(x));
+  const auto is_fraction = [](double exponent) { return exponent > std::floor(exponent); };
+  if ((op.in().value() && all_elements(op.in().value(), is_plain)) ||
+      (op.in(1).value() && all_elements(op.in(1).value(), is_fraction)))
+    return exp(y * log(x));
   const term is_one = logical_or(logical_or(equal(y, 0), equal(x, 1)), logical_and(equal(x, -1), is_inf(y)));
   const term size = select(is_one, 1, exp(y * log(abs(x))));
   const term undefined = logical_and(logical_and(x<0, x> - infinity), floor(y) < y);
@@ -124,8 +127,7 @@ inline constexpr std::array arithmetic_rules{
         [](const site& op) { return op.rw().takes<o::pow>() ? op.become(pow(op.in(), -1)) : unwanted(); }),
     rule<o::round>(in_float32<round_formula>),
     rule<o::sign>(sign_by_selection),
-    rule<o::sqrt>(
-        [](const site& op) { return op.rw().takes<o::pow>() ? op.become(pow(op.in(), 0.5)) : unwanted(); }),
+    rule<o::sqrt>([](const site& op) { return op.become(pow(op.in(), 0.5)); }),
     rule<o::sub>([](const site& op) { return op.become(op.in() + -op.in(1)); }),
     rule<o::sum>(pairwise<o::add>),
 };

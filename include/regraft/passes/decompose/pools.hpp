@@ -36,10 +36,11 @@ outcome reduction_as_global_pool(const site& op) {
   if (!found || found->empty()) return refuse("it has no known axes");
   const ints axes = as_ints(*found);
   ints order = axis_range(0, rank_of(op.in()));
-  for (const std::int64_t axis : axes) {
-    if (is<o::reduce_max>(op.root()) && !provably_positive(op.in().shape()[axis]))
-      return refuse("an axis may be empty");
-    std::erase(order, axis);
+  for (const std::int64_t axis : axes) std::erase(order, axis);
+  for (std::int64_t axis = 0; axis < rank_of(op.in()); ++axis) {
+    const bool is_batch = !order.empty() && axis == order.front();
+    if (!is_batch && !provably_positive(op.in().shape()[axis]))
+      return refuse("an axis may be empty, which a pool does not take");
   }
   const std::int64_t kept = std::ssize(order);
   order.insert(order.end(), axes.begin(), axes.end());

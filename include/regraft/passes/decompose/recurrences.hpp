@@ -158,6 +158,8 @@ inline stepped run_cell(const site& op, repetition way, const recurrent_cell& ce
       next.states[place] = select(active, next.states[place], states[place]);
     return next;
   });
+  // Runtimes give zeros for a sample without any step, whatever its initial state.
+  for (term& state : done.states) state = lengths ? select(lengths > 0, state, 0) : state;
   for (term& output : done.outputs) output = backward ? reversed(output, {0}) : output;
   return done;
 }

@@ -1,8 +1,9 @@
-// Compound reductions  ->  ReduceSum, ReduceMax and arithmetic
+// Compound reductions  ->  ReduceSum, ReduceMax and arithmetic, and those  ->  MatMul, or an op on two halves
 //
 // The axes may be computed, unless a rule says that it needs them.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -56,12 +57,43 @@ inline term log_sum_exp_formula(const site& op, const term& x) {
   return axes ? squeeze(kept, as_ints(*axes)) : sum_alike(op, kept);
 }
 
+/// The mean of nothing is 0, as under ONNX Runtime.
 inline term average_formula(const site& op, const term& x) {
   const term total = sum_alike(op, x);
   const auto axes = onnx_semantics::reduced_axes(op.root());
   const term count =
       axes ? as_scalar(count_of(x, as_ints(*axes))) : make<o::size>(x) / max(make<o::size>(total), 1);
-  return total / cast(count, x.element());
+  const auto is_filled = [&](std::size_t axis) { return provably_positive(x.shape()[axis]); };
+  const term divisor = cast(count, x.element());
+  return total / (axes && std::ranges::all_of(*axes, is_filled) ? divisor : max(divisor, 1));
+}
+
+/// Along one axis after another, by `Fold`, which leaves that axis with size 1.
+template <term (*Fold)(const term& x, std::int64_t axis)>
+outcome by_axis(const site& op) {
+  const auto axes = onnx_semantics::reduced_axes(op.root());
+  if (!axes) return refuse("its axes are unknown");
+  term y = widened(op.in());
+  for (const std::int64_t axis : as_ints(*axes)) {
+    if (y.shape()[axis].constant() < 1) return refuse("the size of an axis is not static");
+    y = Fold(y, axis);
+  }
+  return op.become(cast(keeps_axes(op) ? y : squeeze(y, as_ints(*axes)), op.in().element()));
+}
+
+inline term sum_by_matmul(const term& x, std::int64_t axis) {
+  const tensor ones = broadcast_to(make_scalar(x.element(), 1), {x.shape()[axis].value(), 1});
+  return move_axis(matmul(move_axis(x, axis, -1), ones), -1, axis);
+}
+
+template <op_type Binary>
+term by_halves(const term& x, std::int64_t axis) {
+  const std::int64_t size = x.shape()[axis].value();
+  const std::int64_t half = size / 2;
+  if (size == 1) return x;
+  const term paired =
+      by_halves<Binary>(make<Binary>(slice(x, axis, 0, half), slice(x, axis, half, 2 * half)), axis);
+  return size % 2 == 0 ? paired : make<Binary>(paired, slice(x, axis, size - 1, size));
 }
 
 inline outcome sum_as_mean(const site& op) {
@@ -139,10 +171,13 @@ inline constexpr std::array reduction_rules{
     rule<o::reduce_log_sum>(ranked<reduction<log_sum_formula, true>>),
     rule<o::reduce_log_sum_exp>(ranked<reduction<log_sum_exp_formula, true>>),
     rule<o::reduce_max>(ranked<reduction_as_opposite<o::reduce_min>>),
+    rule<o::reduce_max>(ranked<by_axis<by_halves<o::max>>>),
     rule<o::reduce_max, o::reduce_min>(ranked<truth_reduction>),
     rule<o::reduce_mean>(ranked<reduction<average_formula>>),
     rule<o::reduce_min>(ranked<reduction_as_opposite<o::reduce_max>>),
+    rule<o::reduce_prod>(ranked<by_axis<by_halves<o::mul>>>),
     rule<o::reduce_sum>(ranked<sum_as_mean>),
+    rule<o::reduce_sum>(ranked<by_axis<sum_by_matmul>>),
     rule<o::reduce_sum_square>(ranked<reduction<sum_square_formula>>),
     rule<o::arg_max, o::arg_min, o::reduce_max, o::reduce_mean, o::reduce_min, o::reduce_prod, o::reduce_sum>(
         ranked<with_axes_kept>),

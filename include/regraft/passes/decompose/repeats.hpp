@@ -43,6 +43,7 @@ inline outcome tile_by_axis(const site& op,
 }
 
 inline outcome tile_as_expand(const site& op) {
+  if (!op.rw().takes<o::expand>()) return unwanted();
   return tile_by_axis(op, [](const term& x, std::int64_t axis, const term& copies) {
     const term target = size_list({copies, numbers(x, ints(static_cast<std::size_t>(rank_of(x) - axis), 1))});
     if (x.shape()[axis] == 1) return make<o::expand>(x, folded(slice(target, 0, 0, -1)));
@@ -106,6 +107,7 @@ inline constexpr std::array repeat_rules{
     rule<o::constant_of_shape>(constant_of_shape_as_expand),
     rule<o::expand>(ranked<expand_as_tile>),
     rule<o::expand>(ranked<expand_as_product>),
+
     rule<o::split>(ranked<split_as_slices>),
     rule<o::tile>(ranked<tile_as_expand>),
     rule<o::tile>(ranked<tile_as_concat>),

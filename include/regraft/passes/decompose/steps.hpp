@@ -36,6 +36,8 @@ inline outcome check_count(const site& op, repetition way, const dim& count) {
   constexpr std::int64_t most = 1024;
   if (way == repetition::loop) return {};
   if (!count.is_constant() || count.value() < 1) return refuse("its number of steps is not static");
+  if (op.root().has_bodies() && !is_pure(op.root()))
+    return refuse("copies of its body would not draw the same numbers");
   if (count.value() > most) return refuse("it has over 1,024 steps to unroll");
   return count.value() > most_beside_loop && op.rw().takes<o::loop>() ? refuse("a Loop is shorter")
                                                                       : outcome();
