@@ -213,6 +213,9 @@ inline void restate_layers(restatement& op) {
   if (root.is<o::gru, o::lstm, o::rnn>()) op.brought(14, o::lstm::layout);
   if (root.is<o::causal_conv_with_state>()) op.brought(29, o::causal_conv_with_state::dilation);
   if (root.is<o::mean_variance_normalization>()) op.brought(29, o::mean_variance_normalization::epsilon);
+  // ONNX's checker does not find the default.
+  if (root.is<o::mean_variance_normalization>() && root.find(o::mean_variance_normalization::axes) == nullptr)
+    root.set(o::mean_variance_normalization::axes = ints{0, 2, 3});
   if (root.is<o::group_normalization>()) op.require(!op.crosses(21), "its scale means something else");
   if (root.is<o::hamming_window>()) op.require(!op.crosses(29), "its weights differ");
   if (root.is<o::gemm>() && op.falls_below(29))

@@ -22,18 +22,22 @@ class legality {
   /// has no such op at all.
   bool is_legal(node subject, std::string* why = nullptr) {
     if (!is_operation(subject)) return true;
-    if (is_lenient_) return is_of_its_opset(subject, why);
+    if (is_lenient_)
+      return is_of_its_opset(subject, why) && (!subject.callee() || is_legal(subject.callee()));
     return (matches(subject, why) || has_legal_function(subject)) && is_of_its_opset(subject, why) &&
            keeps_limits(subject, why);
   }
 
   /// Whether the node calls a function that the target would run from its definition.
   bool needs_function(node subject) {
-    return rules_->takes_functions && subject.callee() && !matches(subject, nullptr);
+    return subject.callee() && (is_lenient_ || (rules_->takes_functions && !matches(subject, nullptr)));
   }
 
   /// While lenient, every node is legal that is of its body's opset.
-  void set_lenient(bool lenient) { is_lenient_ = lenient; }
+  void set_lenient(bool lenient) {
+    is_lenient_ = lenient;
+    forget_functions();
+  }
 
   /// After the functions have been rewritten.
   void forget_functions() { legal_functions_.clear(); }
@@ -71,7 +75,10 @@ class legality {
 
   bool has_legal_function(node call) {
     const body function = rules_->takes_functions ? call.callee() : body();
-    if (!function || is_ruled_out(*record_of(call).kind)) return false;
+    return function && !is_ruled_out(*record_of(call).kind) && is_legal(function);
+  }
+
+  bool is_legal(body function) {
     if (const auto [known, is_new] = legal_functions_.try_emplace(function, false); !is_new)
       return known->second;
     bool legal = true;
