@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """A model that passes ONNX's full checker must pass it with the sizes that regraft states.
 
-Each case is one op with an intricate formula for its sizes, and a reader whose output is declared without any.
+Each case is one op with an intricate formula for its sizes, and a reader whose output declares none.
 """
 
 import argparse
@@ -53,7 +53,9 @@ def convolution(r, _opset):
 
 
 def einsum(r, _opset):
-    equation = r.choice(["ij,ij->ij", "ij,jk->ik", "...j,...j->...", "...i,...i->...i", "ij,ji->ji", "ii,ij->ij"])
+    equation = r.choice(
+        ["ij,ij->ij", "ij,jk->ik", "...j,...j->...", "...i,...i->...i", "ij,ji->ji", "ii,ij->ij"]
+    )
     rank = len(equation.split("->")[1].replace("...", "."))
     shapes = [[r.choice([1, 3]), r.choice([1, 3])] for _ in range(2)]
     return shapes, rank, f't = Einsum <equation = "{equation}"> (a, b)'
@@ -124,7 +126,10 @@ def case(seed):
     shapes, rank, nodes = family(r, opset)
     inputs = listed(f"float[{listed(shape)}] {name}" for name, shape in zip("ab", shapes, strict=False))
     header = f'<ir_version: 10, opset_import: ["" : {opset}]>'
-    return family.__name__, f"{header} g ({inputs}) => (float[{listed('?' * rank)}] y) {{ {nodes} y = Neg (t) }}"
+    return (
+        family.__name__,
+        f"{header} g ({inputs}) => (float[{listed('?' * rank)}] y) {{ {nodes} y = Neg (t) }}",
+    )
 
 
 def main():

@@ -208,7 +208,8 @@ TEST_CASE("an unknown op is named once, ahead of the nodes that only lost their 
     for (int step = 0; step < 10; ++step) last = main.add<toy::relu>({last.out()});
     return main.add<mystery>({last.out()});
   });
-  CHECK(lowered(std::move(whole), stock{}, target_of<npu>()) ==
+  const std::string verdict = lowered(std::move(whole), stock{}, target_of<npu>());
+  CHECK(verdict ==
         "the target 'npu' cannot run Mystery 'odd' and 1 more (no rule lowers toy.Mystery); 10 further nodes "
         "only wait for these");
 }

@@ -59,7 +59,7 @@ inline std::vector<std::string> split_axes(std::string text, const shape& declar
     return split_at(text, ",");
   }
   boost::algorithm::replace_all(text, "×", "x");
-  const std::vector<std::string> factors = split_at(text, "xX*");
+  std::vector<std::string> factors = split_at(text, "xX*");
   const auto is_no_name = [](const std::string& size) {
     return is_open(trimmed(size)) || is_number(trimmed(size));
   };

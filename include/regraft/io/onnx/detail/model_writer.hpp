@@ -103,7 +103,7 @@ class model_writer {
     main.opsets.insert(added_opsets_.begin(), added_opsets_.end());
     write_opsets(proto, model_field::opset_import, main);
     for (const wire_message& function : functions_.generated()) proto.child(model_field::functions, function);
-    for (wire_message& function : functions) proto.child(model_field::functions, std::move(function));
+    for (const wire_message& function : functions) proto.child(model_field::functions, function);
     if (functions_.ir_version() > ir_version_) outcome_.wanted_ir_version = functions_.ir_version();
     outcome_.external_data = weights_.external_data();
     return std::move(outcome_);
