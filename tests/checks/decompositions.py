@@ -128,6 +128,15 @@ def operator_tests() -> Iterator[Case]:
             yield with_constants(case)
 
 
+def sampled(cases: Iterator[Case], most: int) -> Iterator[Case]:
+    """At most so many of each op's cases, evenly spaced from its first to its last."""
+    by_op: dict[str, list[Case]] = {}
+    for case in cases:
+        by_op.setdefault(case.model.graph.node[0].op_type, []).append(case)
+    for group in by_op.values():
+        yield from (group[int(i)] for i in np.linspace(0, len(group) - 1, min(most, len(group))).round())
+
+
 def own_cases() -> Iterator[Case]:
     """A paragraph is opsets and a graph. A named size is the number after its letter, or else 3."""
     random = np.random.default_rng(1)
@@ -180,6 +189,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--driver", required=True, help="the program built from decompose.cpp")
     parser.add_argument("--least", type=int, default=0, help="how many cases must reach the basic ops")
+    parser.add_argument("--most", type=int, default=sys.maxsize, help="how many tests of each op to take")
     parser.add_argument("--only", default="", help="run the cases whose name contains this")
     parser.add_argument(
         "--sizes",
@@ -194,7 +204,9 @@ def main() -> int:
     right: Counter[str] = Counter()
     wrong = tried = 0
     with tempfile.TemporaryDirectory() as scratch:
-        chosen = [case for case in [*operator_tests(), *own_cases()] if args.only in case.name]
+        chosen = [
+            case for case in [*sampled(operator_tests(), args.most), *own_cases()] if args.only in case.name
+        ]
         cases = {f"{scratch}/{case.name}": with_sizes(case, args.sizes) for case in chosen}
         for path, case in cases.items():
             onnx.save(case.model, path, format="protobuf")
