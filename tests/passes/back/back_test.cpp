@@ -264,7 +264,7 @@ TEST_CASE("a guard against an empty axis is left out where the sizes make it nee
     return operations(
         lowered(message("g (float[", batch, ",1,W] x) => (y) { y = AveragePool<kernel_shape=[2]>(x) }")));
   };
-  CHECK_THAT(pool("N"), mentions("Pad-12") && mentions("Slice-8"));
+  CHECK_THAT(pool("N"), mentions("Concat") && mentions("Slice-8"));
   CHECK(pool("2") == "AvgPool");
 }
 

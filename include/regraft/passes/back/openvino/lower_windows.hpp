@@ -115,7 +115,7 @@ inline outcome pool(const site& op) {
   const ints extra = overhang(op.root(), *slide);
   bool counts_pads = op[from::average_pool::count_include_pad] != 0;
   const bool has_batch = provably_positive(op.in().shape()[0]);
-  term x = has_batch ? op.in() : never_empty(op.in(), {0});
+  term x = has_batch ? op.in() : with_some_batch(op.in());
   if (counts_pads && std::ranges::max(extra) > 0) {
     if (slide->is_dilated()) return refuse("runtimes disagree on what its dilated last window counts");
     // The pads count, and the overhang does not.

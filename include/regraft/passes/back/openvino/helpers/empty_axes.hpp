@@ -20,6 +20,12 @@ inline term never_empty(const term& x, const ints& axes) {
   return make<to::pad>(x, none, max(sizes, least) - sizes, to::pad::pad_mode = "constant");
 }
 
+/// The same for axis 0 alone, which the runtime does faster as a Concat.
+inline term with_some_batch(const term& x) {
+  const term missing = max(1 - count_of(x, {0}), 0);
+  return concat({x, broadcast_to(scalar_like(x, 0), size_list({missing, sizes_of(x, 1, rank_of(x))}))});
+}
+
 /// `x` up to `end`, a vector of one element, along `axis`.
 inline term cropped(const term& x, std::int64_t axis, const term& end) {
   return make<to::slice>(x, ints{0}, end, ints{1}, ints{axis});
