@@ -177,6 +177,18 @@ TRAPS = {
         "int32[3,4,5] x",
         number("a", "int64[1]", 1) + number("k", "int32", 3) + "s = ReduceSum (x, a)  y = Sub (s, k)",
     ),
+    "bounds from opposite ends": Trap(
+        "float[3,K] x",
+        "".join(number(n, "int64[1]", v) for n, v in {"a": 1, "b": -1, "c": -9, "d": 3, "e": -3}.items())
+        + "t = Slice (x, c, b, a)  y = Slice (t, b, d, a)  z = Slice (t, a, e, a, b)",
+        [{"K": size} for size in (2, 3, 4, 12, 0)],
+    ),
+    "a computed target beside an empty batch": Trap(
+        "float[N,K,2] x, float[M] m",
+        number("c", "int64[1]", 4)
+        + "a = Shape <end = 1> (x)  b = Shape (m)  t = Concat <axis = 0> (a, c, b)  y = Reshape (x, t)",
+        [{"N": 2, "K": 6, "M": 3}, {"N": 0, "K": 12, "M": 3}],
+    ),
     "pads that wrap": Trap(
         "float[2,W] x, int64[4] p",
         'y = Pad <mode = "wrap"> (x, p)',

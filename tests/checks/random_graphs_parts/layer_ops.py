@@ -302,7 +302,10 @@ def quantize(b: Builder, op: str) -> None:
 def integer_matmul(b: Builder, op: str) -> None:
     inner, outer = b.choice([b.size(), Size.of(64), Size((3, 1, 0))]), b.size()
     left, right = b.choice(["uint8", "int8"]), b.choice(["uint8", "int8"])
-    operands = [integers(b, [*some_shape(b, 1, 2), inner], left), integers(b, [inner, outer], right, 0.7)]
+    # Without VNNI, ONNX Runtime saturates the sum of two products of uint8 and int8.
+    least, most = {"uint8": (0, 255), "int8": (-128, 127) if left == "int8" else (-64, 63)}[right]
+    x = integers(b, [*some_shape(b, 1, 2), inner], left)
+    operands = [x, between(b, [inner, outer], right, least, most, 0.7)]
     zeros = [integers(b, [], left, 0.5), integers(b, b.choice([[], [outer]]), right, 0.7)]
     y = observe(b, op, *operands, *zeros[: b.randint(0, 2)])
     b.binary("Mul", b.cast(y, np.float32), 0.01) if b.chance() else None

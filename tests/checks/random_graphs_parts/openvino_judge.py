@@ -50,7 +50,9 @@ def exceeds_precision(model: onnx.ModelProto, feeds: Feeds) -> bool:
     except Exception:  # A node that no output needs may fail.
         return False
     return any(
-        np.isnan(a).any() if a.dtype.kind == "f" else (np.abs(a.astype(float)) > LARGEST_EXACT_INTEGER).any()
+        (np.isnan(a) | (np.isinf(a) & (a.dtype == np.float64))).any()
+        if a.dtype.kind == "f"
+        else (np.abs(a.astype(float)) > LARGEST_EXACT_INTEGER).any()
         for a in arrays
         if isinstance(a, np.ndarray)
     )

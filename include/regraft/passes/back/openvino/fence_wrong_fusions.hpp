@@ -71,6 +71,13 @@ inline bool may_pad_nothing(node reader, std::size_t input) {
   return sizes.size() > 2 && !std::all_of(sizes.begin() + 2, sizes.end(), provably_positive);
 }
 
+/// One size of a computed target becomes -1. Beside a size of 0 that is right only if the others fit anyway.
+inline bool may_reshape_nothing(node reader, std::size_t input) {
+  if (input != 1 || !reader.is<to::reshape>() || is_stored(reader.operand(1))) return false;
+  const dim count = reader.out().shape().element_count();
+  return !provably_positive(count) && count != reader.operand(0).shape().element_count();
+}
+
 /// Two Slices are merged whatever the signs of their bounds. One before a GatherElements is dropped.
 inline bool is_sliced_again(node reader, std::size_t input) {
   return input == 0 && reader.is<to::slice, to::gather_elements>() &&
@@ -142,8 +149,9 @@ inline bool is_scaled_along_sum(node reader, std::size_t input) {
 }
 
 inline constexpr std::array wrong_fusions{
-    is_widened_by_constant, has_dropped_axis, follows_integer_reduction, may_broadcast_to_nothing,
-    may_pad_nothing,        is_sliced_again,  is_product_with_channels,  is_scaled_along_sum};
+    is_widened_by_constant,   has_dropped_axis,         follows_integer_reduction,
+    may_broadcast_to_nothing, may_pad_nothing,          may_reshape_nothing,
+    is_sliced_again,          is_product_with_channels, is_scaled_along_sum};
 
 inline bool is_fence(node subject) {
   return subject.is<to::maximum, to::logical_and>() && subject.operand(0) == subject.operand(1);

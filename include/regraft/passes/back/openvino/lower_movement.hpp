@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "regraft/dialects/onnx/semantics/axes.hpp"
@@ -64,17 +65,39 @@ inline outcome split(const site& op) {
                               to::split::num_splits = static_cast<std::int64_t>(parts.count));
 }
 
+/// The runtime bounds a Slice's size by trying the least and the greatest size of the axis. That fails if the
+/// lower bound counts from the back and the upper one from the front, so the lower one is then computed.
+inline void count_from_front(const term& x, const ints& axes, term& starts, term& ends, const term& steps) {
+  constexpr std::int64_t far = std::numeric_limits<std::int32_t>::max();
+  const std::array known{starts.known().integers(), ends.known().integers(), steps.known().integers()};
+  if (!known[0] || !known[1] || !known[2]) return;
+  for (std::size_t index = 0; index < axes.size(); ++index) {
+    const bool rises = known[2]->at(index) > 0;
+    const std::int64_t lower = known[rises ? 0 : 1]->at(index);
+    const std::int64_t upper = known[rises ? 1 : 0]->at(index);
+    if (x.shape()[axes[index]].is_constant() || lower >= 0 || lower <= -far || upper < 0 || upper >= far)
+      continue;
+    const term place = count_of(x, {axes[index]}) + lower;
+    const term bound = rises ? max(place, 0) : select(place < 0, -far, place);
+    term& bounds = rises ? starts : ends;
+    bounds = make<from::scatter_elements>(bounds, ints{static_cast<std::int64_t>(index)},
+                                          cast(bound, bounds.element()));
+  }
+}
+
 /// The runtime crashes on axes that it learns at run time, so then each axis gets its bounds.
 inline outcome cut(const site& op) {
-  const term starts = list_operand(op, from::slice::starts, 1);
+  term starts = list_operand(op, from::slice::starts, 1);
   const auto count = starts.shape()[0].constant();
   if (count == 0) return pass_through(op);
   if (!count || *count > rank_of(op.in())) return refuse("the number of its axes is unknown");
-  const term ends = list_operand(op, from::slice::ends, 2);
+  term ends = list_operand(op, from::slice::ends, 2);
   const term steps = op.in(4) ? op.in(4) : numbers(starts, ints(static_cast<std::size_t>(*count), 1));
   const term given = list_operand(op, from::slice::axes, 3);
-  if (const auto axes = given ? given.known().integers() : axis_range(0, *count))
+  if (const auto axes = given ? given.known().integers() : axis_range(0, *count)) {
+    count_from_front(op.in(), *axes, starts, ends, steps);
     return op.become<to::slice>(op.in(), starts, ends, steps, *axes);
+  }
   const auto for_all_axes = [&](const term& listed, std::int64_t otherwise) {
     return make<from::scatter_elements>(ints(op.in().shape().rank(), otherwise), given,
                                         converted(listed, element_type::i64));
