@@ -189,6 +189,13 @@ TRAPS = {
         + "a = Shape <end = 1> (x)  b = Shape (m)  t = Concat <axis = 0> (a, c, b)  y = Reshape (x, t)",
         [{"N": 2, "K": 6, "M": 3}, {"N": 0, "K": 12, "M": 3}],
     ),
+    "a computed 0 that is a size": Trap(
+        "float[N,2,K] x",
+        number("c", "int64[1]", 2)
+        + "a = Shape <end = 1> (x)  b = Shape <start = 2> (x)  t = Concat <axis = 0> (a, b, c)"
+        + "y = Reshape <allowzero = 1> (x, t)",
+        [{"N": 2, "K": 3}, {"N": 0, "K": 0}, {"N": 2, "K": 0}],
+    ),
     "pads that wrap": Trap(
         "float[2,W] x, int64[4] p",
         'y = Pad <mode = "wrap"> (x, p)',

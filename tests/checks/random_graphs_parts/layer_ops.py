@@ -300,7 +300,8 @@ def quantize(b: Builder, op: str) -> None:
 
 
 def integer_matmul(b: Builder, op: str) -> None:
-    inner, outer = b.choice([b.size(), Size.of(64), Size((3, 1, 0))]), b.size()
+    inner, outer = b.choice([b.size(), Size.of(64)]), b.size()
+    exclude_empty(b, inner)  # ONNX Runtime leaves a sum of no terms unset.
     left, right = b.choice(["uint8", "int8"]), b.choice(["uint8", "int8"])
     # Without VNNI, ONNX Runtime saturates the sum of two products of uint8 and int8.
     least, most = {"uint8": (0, 255), "int8": (-128, 127) if left == "int8" else (-64, 63)}[right]

@@ -78,6 +78,20 @@ inline bool may_reshape_nothing(node reader, std::size_t input) {
   return !provably_positive(count) && count != reader.operand(0).shape().element_count();
 }
 
+/// A computed size that is the input's own becomes a 0 that copies. Any other that comes to 0 then copies
+/// too.
+inline bool may_copy_for_zero(node reader, std::size_t input) {
+  if (input != 1 || !reader.is<to::reshape>() || reader[to::reshape::special_zero] != 0) return false;
+  bool has_copy = false;
+  bool has_zero = false;
+  for (std::size_t axis = 0; const dim& size : reader.out().shape()) {
+    const bool is_own = size == reader.operand(0).shape()[axis++];
+    has_copy = has_copy || (is_own && !size.is_constant());
+    has_zero = has_zero || (!is_own && !provably_positive(size));
+  }
+  return has_copy && has_zero;
+}
+
 /// Two Slices are merged whatever the signs of their bounds. One before a GatherElements is dropped.
 inline bool is_sliced_again(node reader, std::size_t input) {
   return input == 0 && reader.is<to::slice, to::gather_elements>() &&
@@ -149,9 +163,9 @@ inline bool is_scaled_along_sum(node reader, std::size_t input) {
 }
 
 inline constexpr std::array wrong_fusions{
-    is_widened_by_constant,   has_dropped_axis,         follows_integer_reduction,
-    may_broadcast_to_nothing, may_pad_nothing,          may_reshape_nothing,
-    is_sliced_again,          is_product_with_channels, is_scaled_along_sum};
+    is_widened_by_constant,   has_dropped_axis,    follows_integer_reduction, may_broadcast_to_nothing,
+    may_pad_nothing,          may_reshape_nothing, may_copy_for_zero,         is_sliced_again,
+    is_product_with_channels, is_scaled_along_sum};
 
 inline bool is_fence(node subject) {
   return subject.is<to::maximum, to::logical_and>() && subject.operand(0) == subject.operand(1);
