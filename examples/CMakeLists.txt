@@ -1,6 +1,10 @@
 # The heavy headers, each compiled once. An edit to the command, or to a pass of one's own, leaves them alone.
 file(GLOB stock_sources CONFIGURE_DEPENDS command/stock/*.cpp)
 add_library(regraft_stock STATIC ${stock_sources})
+# These share most of their headers, and are quicker to compile as one.
+set_target_properties(regraft_stock PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_source_files_properties(command/stock/decompositions.cpp command/stock/definitions.cpp command/stock/front_passes.cpp
+                            command/stock/lowering_passes.cpp PROPERTIES UNITY_GROUP rules)
 target_include_directories(regraft_stock PUBLIC command)
 target_link_libraries(regraft_stock PUBLIC regraft_strict regraft::command)
 

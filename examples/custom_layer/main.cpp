@@ -3,13 +3,12 @@
 //
 //     custom_layer NET.prototxt [NET.caffemodel] OUT.onnx
 
-#include <array>
 #include <cstdio>
 
 #include "regraft/io/caffe/read.hpp"
 #include "regraft/io/onnx/write.hpp"
 #include "regraft/passes/back/onnx/target.hpp"
-#include "regraft/passes/front/caffe_layers.hpp"
+#include "regraft/passes/front/caffe_lowering.hpp"
 
 #include "stock.hpp"
 
@@ -20,17 +19,16 @@ using namespace regraft;
 struct upsample : caffe_ops::layer<"Upsample"> {};
 
 /// Repeats each pixel `scale` times down and across.
-struct lower_upsample : front_pass {
-  static outcome lower(const site& op) {
+struct lower_upsample : caffe_lowering<upsample> {
+  static outcome rewrite(const auto& m, rewriter& rw) {
     using onnx_ops::resize;
-    const float scale = caffe_setting(op.root(), "scale", 2.0F);
+    const float scale = caffe_setting(m.root(), "scale", 2.0F);
     const out_port no_region;
-    return op.become<resize>(op.in(), no_region, make_tensor(floats{1, 1, scale, scale}),
-                             resize::coordinate_transformation_mode = "asymmetric",
-                             resize::nearest_mode = "floor");
+    return rw.replace(m.root(),
+                      rw.make<resize>(m.root().operand(0), no_region, make_tensor(floats{1, 1, scale, scale}),
+                                      resize::coordinate_transformation_mode = "asymmetric",
+                                      resize::nearest_mode = "floor"));
   }
-
-  static constexpr std::array rules{rule<upsample>(from_caffe::when_ready<lower>)};
 };
 
 }  // namespace

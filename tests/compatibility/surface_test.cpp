@@ -13,7 +13,7 @@
 #include "regraft/io/openvino/write.hpp"
 #include "regraft/io/output_files.hpp"
 #include "regraft/passes/back/onnx/target.hpp"
-#include "regraft/passes/front/caffe_layers.hpp"
+#include "regraft/passes/front/caffe_lowering.hpp"
 #include "regraft/passes/middle/fold_constants.hpp"
 #include "regraft/passes/onnx_builders.hpp"
 #include "regraft/passes/structural_pipeline.hpp"
@@ -161,11 +161,11 @@ TEST_CASE("ports, transactions and tensors of a host") {
 
 struct leak : caffe_ops::layer<"Leak"> {};
 
-struct lower_leak : front_pass {
-  static outcome lower(const site& op) {
-    return op.become<o::leaky_relu>(op.in(), o::leaky_relu::alpha = caffe_setting(op.root(), "slope", 0.0F));
+struct lower_leak : caffe_lowering<leak> {
+  static outcome rewrite(const auto& m, rewriter& rw) {
+    const float slope = caffe_setting(m.root(), "slope", 0.0F);
+    return rw.replace(m.root(), rw.make<o::leaky_relu>(m.root().operand(0), o::leaky_relu::alpha = slope));
   }
-  static constexpr std::array rules{rule<leak>(from_caffe::when_ready<lower>)};
 };
 
 TEST_CASE("files are read and written") {

@@ -38,7 +38,7 @@
 namespace regraft {
 
 using decomposition_pipeline =
-    pipeline<passes::remove_unwanted_mentions, passes::fold_constants, passes::inline_calls_early,
+    pipeline<passes::remove_unwanted_mentions, passes::fold_constants, passes::inline_all_calls,
              passes::restate_at_opset, passes::restate_as_other_op, passes::decompose_ranks,
              passes::decompose_calls, passes::decompose_defined, passes::decompose_activations,
              passes::decompose_arithmetic, passes::decompose_attention, passes::decompose_bounds,

@@ -154,7 +154,9 @@ def with_less_declared(model: onnx.ModelProto, seed: int) -> bytes:
 
 def rewrites_in(summary: str) -> Counter[str]:
     """The rows between the heading `pass rewrites` and the next total."""
-    rows = (line.split() for line in summary.partition("rewrites\n")[2].partition("\ntotal")[0].splitlines())
+    rows = (
+        line.split() for line in summary.partition("rewrites")[2].partition("\ntotal")[0].splitlines()[1:]
+    )
     return Counter({row[0]: int(row[1]) for row in rows})
 
 

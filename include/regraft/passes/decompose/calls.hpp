@@ -8,13 +8,13 @@
 namespace regraft {
 
 namespace passes {
-struct inline_calls_early;
+struct inline_all_calls;
 struct decompose_calls;
 }  // namespace passes
 
 /// For a target that runs no functions, so that the simplifications see through the calls.
 template <>
-struct pass<passes::inline_calls_early> : simplification {
+struct pass<passes::inline_all_calls> : simplification {
   static constexpr auto pattern = pass<passes::inline_functions>::pattern;
 
   static bool condition(const graph& /*whole*/, const run_options& options) {

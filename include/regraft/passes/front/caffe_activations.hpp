@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "regraft/passes/front/caffe_layers.hpp"
+#include "regraft/passes/front/caffe_lowering.hpp"
 
 namespace regraft {
 

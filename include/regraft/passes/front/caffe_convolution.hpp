@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "regraft/passes/front/caffe_layers.hpp"
+#include "regraft/passes/front/caffe_lowering.hpp"
 
 namespace regraft {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "regraft/dialects/openvino/ops.hpp"
-#include "regraft/passes/front/caffe_layers.hpp"
+#include "regraft/passes/front/caffe_lowering.hpp"
 
 namespace regraft {
 

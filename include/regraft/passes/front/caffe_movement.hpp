@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "regraft/passes/front/caffe_layers.hpp"
+#include "regraft/passes/front/caffe_lowering.hpp"
 
 namespace regraft {
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "regraft/passes/front/caffe_layers.hpp"
+#include "regraft/passes/front/caffe_lowering.hpp"
 
 namespace regraft {
 

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "regraft/passes/front/caffe_layers.hpp"
+#include "regraft/passes/front/caffe_lowering.hpp"
 
 namespace regraft {
 

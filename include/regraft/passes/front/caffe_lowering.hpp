@@ -9,6 +9,19 @@
 #include "regraft/passes/front/front_pass.hpp"
 #include "regraft/passes/helpers/reshaping.hpp"
 
+namespace regraft {
+
+/// The base of a pass that matches `Layers` once they have their weights, and their bottoms' ranks are known.
+template <op_type... Layers>
+struct caffe_lowering : front_pass {
+  static constexpr auto pattern =
+      op<Layers...> && where("a layer with weights and known ranks", [](node layer) {
+        return !caffe_semantics::lacks_weights(layer) && caffe_semantics::knows_ranks(layer);
+      });
+};
+
+}  // namespace regraft
+
 namespace regraft::from_caffe {
 
 using namespace caffe_semantics;
