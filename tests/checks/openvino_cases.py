@@ -196,6 +196,23 @@ TRAPS = {
         + "y = Reshape <allowzero = 1> (x, t)",
         [{"N": 2, "K": 3}, {"N": 0, "K": 0}, {"N": 2, "K": 0}],
     ),
+    "an Expand to no axes": Trap("float x, int64[0] s", "y = Expand (x, s)", stored="s"),
+    "the magnitude of a difference of sizes": Trap(
+        "float[K] x",
+        number("c", "int64[1]", -2) + "s = Shape (x)  d = Add (s, c)  y = Abs (d)",
+        [{"K": 3}, {"K": 1}],
+    ),
+    "quantized weights with an axis more": Trap(
+        "float[3,32] x, uint8[1,32,4] w",
+        number("s", "float", 0.1) + "d = DequantizeLinear (w, s)  y = MatMul (x, d)",
+        stored="w",
+    ),
+    "a Transpose like an LSTM's own": Trap(
+        "float[T,N,3] x, float[1,8,3] w, float[1,8,2] r",
+        "y = LSTM <hidden_size = 2> (x, w, r)  z = Transpose <perm = [1, 0, 2]> (x)",
+        [{"T": 4, "N": 4}, {"T": 2, "N": 3}],
+        "w r",
+    ),
     "pads that wrap": Trap(
         "float[2,W] x, int64[4] p",
         'y = Pad <mode = "wrap"> (x, p)',

@@ -53,7 +53,7 @@ def exceeds_precision(model: onnx.ModelProto, feeds: Feeds) -> bool:
         (np.isnan(a) | (np.isinf(a) & (a.dtype == np.float64))).any()
         if a.dtype.kind == "f"
         else (np.abs(a.astype(float)) > LARGEST_EXACT_INTEGER).any()
-        for a in arrays
+        for a in [*arrays, *(fed for fed in feeds.values() if fed.dtype.kind in "iu")]
         if isinstance(a, np.ndarray)
     )
 

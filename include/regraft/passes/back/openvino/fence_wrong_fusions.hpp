@@ -92,6 +92,18 @@ inline bool may_copy_for_zero(node reader, std::size_t input) {
   return has_copy && has_zero;
 }
 
+/// A Transpose before a sequence becomes a Reshape for all its readers, and for those of any that is equal.
+inline bool may_share_transpose(node reader, std::size_t input) {
+  const out_port x = reader.operand(input);
+  if (input != 0 || !reader.is<to::lstm_sequence, to::gru_sequence, to::rnn_sequence>() ||
+      !x.producer().is<to::transpose>())
+    return false;
+  const auto is_other = [&](const in_port& use) {
+    return use.consumer() != reader && use.consumer() != x.producer() && !use.consumer().is<to::shape_of>();
+  };
+  return x.any_destination(is_other) || x.producer().operand(0).any_destination(is_other);
+}
+
 /// Two Slices are merged whatever the signs of their bounds. One before a GatherElements is dropped.
 inline bool is_sliced_again(node reader, std::size_t input) {
   return input == 0 && reader.is<to::slice, to::gather_elements>() &&
@@ -163,9 +175,9 @@ inline bool is_scaled_along_sum(node reader, std::size_t input) {
 }
 
 inline constexpr std::array wrong_fusions{
-    is_widened_by_constant,   has_dropped_axis,    follows_integer_reduction, may_broadcast_to_nothing,
-    may_pad_nothing,          may_reshape_nothing, may_copy_for_zero,         is_sliced_again,
-    is_product_with_channels, is_scaled_along_sum};
+    is_widened_by_constant, has_dropped_axis,         follows_integer_reduction, may_broadcast_to_nothing,
+    may_pad_nothing,        may_reshape_nothing,      may_copy_for_zero,         may_share_transpose,
+    is_sliced_again,        is_product_with_channels, is_scaled_along_sum};
 
 inline bool is_fence(node subject) {
   return subject.is<to::maximum, to::logical_and>() && subject.operand(0) == subject.operand(1);

@@ -16,6 +16,11 @@ outcome of_two(const site& op) {
   return op.root().input_count() == 2 ? elementwise<Op>(op) : refuse("it has not two operands");
 }
 
+/// The runtime drops an Abs from arithmetic on sizes, as if that were never negative.
+inline outcome magnitude(const site& op) {
+  return is_signed_integer(op.in().element()) ? op.become(max(op.in(), -op.in())) : elementwise<to::abs>(op);
+}
+
 inline outcome divide(const site& op) {
   return op.become(broadcasting<to::divide>(op.in(0), op.in(1), to::divide::m_pythondiv = 0));
 }
@@ -77,7 +82,7 @@ inline outcome shift(const site& op) {
 }
 
 inline constexpr std::array arithmetic_rules{
-    rule<from::abs>(checked<wrapping<elementwise<to::abs>>>),
+    rule<from::abs>(checked<wrapping<magnitude>>),
     rule<from::acos>(checked<elementwise<to::acos>>),
     rule<from::acosh>(checked<elementwise<to::acosh>>),
     rule<from::add>(checked<wrapping<elementwise<to::add>>>),

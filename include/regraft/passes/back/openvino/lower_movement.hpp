@@ -112,6 +112,7 @@ inline outcome read_shape(const site& op) {
 }
 
 inline outcome expand(const site& op) {
+  if (op.in(1).shape()[0] == 0) return pass_through(op);
   return op.become<to::broadcast>(op.in(0), op.in(1), to::broadcast::mode = "bidirectional");
 }
 

@@ -50,8 +50,10 @@ inline outcome matrix_product(const site& op) {
   if (op[from::gemm::alpha] != 1 || (has_bias && op[from::gemm::beta] != 1)) return refuse("it has a factor");
   const std::int64_t transpose_a = op[from::gemm::trans_a] != 0 ? 1 : 0;
   const std::int64_t transpose_b = op[from::gemm::trans_b] != 0 ? 1 : 0;
-  const term a = op.in(0);
   const term b = op.in(1);
+  // The runtime drops the leading axes that quantized weights have beyond those of the data.
+  const std::int64_t missing = rank_of(op.in()) > 1 ? rank_of(b) - rank_of(op.in()) : 0;
+  const term a = unsqueeze(op.in(), axis_range(0, std::max<std::int64_t>(missing, 0)));
   const std::int64_t summed_of_a = rank_of(a) - 1 - transpose_a;
   const std::int64_t summed_of_b = std::max<std::int64_t>(rank_of(b) - 2 + transpose_b, 0);
   term sums =
