@@ -100,6 +100,16 @@ TRAPS = {
         [{"g": [1], "m": [900], "v": [1e6]}],
         stored="g m v",
     ),
+    "a growing value that a Loop keeps to itself": Trap(
+        "float[6,2,K] x",
+        number("n", "int64", 3)
+        + """y, g_ = Loop (n, "", x, x) <body = b (int64 i, bool c, s, g) => (bool d, s2, g2) {
+             d = Identity (c)  s2 = Tanh (s)  g2 = Concat <axis = 0> (g, s) }>""",
+        [{"K": 3}, {"K": 1}],
+    ),
+    "a sum of empty tensors": Trap(
+        "float[3,K,0,K] x, float[1,1,1] a, float[1,0,1] b", "y = Sum (a, b, x)", SUMS
+    ),
     "an empty product": Trap("float[2,K] x, float[K,3] w, float[3] b", "y = Gemm (x, w, b)", SUMS, "b"),
     "an empty batched product": Trap("float[2,2,3,K] x, float[2,2,K,3] w", "y = MatMul (x, w)", SUMS),
     "an empty Einsum": Trap(
@@ -252,7 +262,7 @@ def elements(value: onnx.ValueInfoProto, run: dict[str, Any], random: np.random.
 
 
 def case_of(trap: Trap) -> Case:
-    """The outputs are the values that nothing reads."""
+    """The outputs are the values that nothing reads, unless their names end in an underscore."""
     header = '<ir_version: 10, opset_import: ["" : 21]>'
     model = onnx.parser.parse_model(f"{header} g ({trap.inputs}) => () {{ {trap.nodes} }}")
     graph, random = model.graph, np.random.default_rng(0)
@@ -262,7 +272,7 @@ def case_of(trap: Trap) -> Case:
         graph.input.remove(value)
     read = {name for node in graph.node for name in node.input}
     for value in onnx.shape_inference.infer_shapes(model).graph.value_info:
-        if value.name not in read:
+        if value.name not in read and not value.name.endswith("_"):
             known = value.type.tensor_type
             rank = len(
                 known.shape.dim if known.HasField("shape") else graph.input[0].type.tensor_type.shape.dim

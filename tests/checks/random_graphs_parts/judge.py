@@ -75,16 +75,17 @@ def is_near_overflow(array: np.ndarray) -> bool:
 
 def is_defined(model: onnx.ModelProto, feeds: Feeds) -> bool:
     """ONNX Runtime lets an empty operand of a Concat have any shape, and leaves garbage in its place."""
-    fixed = copy.deepcopy(model)
-    for value in fixed.graph.input:
-        if value.type.tensor_type.HasField("shape"):
-            for size, extent in zip(value.type.tensor_type.shape.dim, feeds[value.name].shape, strict=True):
-                size.dim_value = extent
-    try:
-        onnx.shape_inference.infer_shapes(fixed, strict_mode=True)
-    except onnx.shape_inference.InferenceError as error:
-        return "op_type:Concat" not in str(error).splitlines()[0]
-    return True
+    joins = [node for node in model.graph.node if node.op_type == "Concat"]
+    names = sorted({name for node in joins for name in node.input})
+    probe = copy.deepcopy(model)
+    probe.graph.node.extend(onnx.helper.make_node("Shape", [name], [f"{name} sizes"]) for name in names)
+    probe.graph.output.extend(onnx.ValueInfoProto(name=f"{name} sizes") for name in names)
+    found = session(probe.SerializeToString()).run(None, feeds)[len(model.graph.output) :]
+    shapes = dict(zip(names, found, strict=True))
+    return all(
+        len({tuple(np.delete(shapes[name], node.attribute[0].i)) for name in node.input}) == 1
+        for node in joins
+    )
 
 
 def run_original(case: Case) -> Trials:

@@ -84,6 +84,25 @@ inline tensor no_pieces(const out_port& piece) {
   return tensor::owning(piece.element(), extents, {});
 }
 
+/// The runtime drops the outputs that nothing reads, and then takes their carried values to keep their first
+/// shapes. So one that may change shape is made to pick, by an index that is always 0, an output that is
+/// read.
+inline outcome become_loop(const site& op, node made) {
+  const std::vector<node> parameters = op.root().find_body(from::loop::body).parameters();
+  std::vector<out_port> results = made.outputs();
+  const auto read =
+      std::ranges::find_if(results, [&](const out_port& value) { return op.is_read(value.index()); });
+  for (std::size_t index = 0; index + 2 < parameters.size() && read != results.end(); ++index) {
+    const out_port carried = parameters[index + 2].out();
+    if (op.is_read(index) || carried.shape() == op.in(index + 2).shape()) continue;
+    const term last = cast(op.rw()[made.out(index)], element_type::f32);
+    const term sign = formulas::reduce<from::reduce_sum>(last, axis_range(0, rank_of(carried)), false) > 0;
+    const term zero = gather(numbers(last, {0, 0}), cast(sign, element_type::i64));
+    *read = gather(unsqueeze(op.rw()[*read], {0}), zero);
+  }
+  return op.become(results);
+}
+
 /// The runtime leaves the outputs of a Loop without passes undefined, so an If answers for that case.
 inline outcome loop(const site& op) {
   const std::vector<node> parameters = op.root().find_body(from::loop::body).parameters();
@@ -96,7 +115,7 @@ inline outcome loop(const site& op) {
     operands.push_back(op.in(index + 2));
   }
   const out_port starts = first_condition(op);
-  if (!starts) return op.become(add_loop(op, op.rw().scope(), operands).outputs());
+  if (!starts) return become_loop(op, add_loop(op, op.rw().scope(), operands));
 
   const node made = op.rw().scope().add_node(to::if_::id, std::array{starts}, op.root().output_count());
   const body running = made.add_body(to::if_::then_body);
@@ -107,7 +126,7 @@ inline outcome loop(const site& op) {
     idle.add_result("", index < carried ? operands[index + 1]
                                         : idle.add_constant(no_pieces(results.at(index + 1).operand(0))));
   }
-  return op.become(made.outputs());
+  return become_loop(op, made);
 }
 
 inline constexpr std::array control_flow_rules{

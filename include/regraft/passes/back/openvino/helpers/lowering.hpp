@@ -43,12 +43,25 @@ inline tensor settled_value(node subject) {
   return subject.out().value();
 }
 
+/// For an output that is empty, but of no static shape: an operand that is just the same. It may be null.
+inline out_port empty_twin(node subject) {
+  if (subject.output_count() != 1 || !is_pure(subject) ||
+      std::ranges::count(subject.out().shape(), dim(0)) == 0)
+    return {};
+  for (const out_port& operand : subject.operands()) {
+    if (operand && operand.element() == subject.out().element() && operand.shape() == subject.out().shape())
+      return operand;
+  }
+  return {};
+}
+
 /// `Lower`, at a node whose values all have a rank and a type that it `Takes`, unless the result is known.
 template <lowering Lower, bool (*Takes)(element_type) = is_computable>
 outcome checked(const site& op) {
   if (outcome usable = check_values(op.root(), Takes); !usable) return usable;
-  const tensor known = settled_value(op.root());
-  return known ? op.become(op.constant(known)) : Lower(op);
+  if (const tensor known = settled_value(op.root())) return op.become(op.constant(known));
+  const out_port twin = empty_twin(op.root());
+  return twin ? op.become(twin) : Lower(op);
 }
 
 /// An elementwise `Op` of several operands.
