@@ -110,6 +110,10 @@ TRAPS = {
     "a sum of empty tensors": Trap(
         "float[3,K,0,K] x, float[1,1,1] a, float[1,0,1] b", "y = Sum (a, b, x)", SUMS
     ),
+    "a transposed scalar": Trap("float x", "y = Transpose (x)"),
+    "a scaled product with a vector": Trap(
+        "float[3,K,6] x, float[6] w, float k", "p = MatMul (x, w)  y = Mul (k, p)", SUMS, "w k"
+    ),
     "an empty product": Trap("float[2,K] x, float[K,3] w, float[3] b", "y = Gemm (x, w, b)", SUMS, "b"),
     "an empty batched product": Trap("float[2,2,3,K] x, float[2,2,K,3] w", "y = MatMul (x, w)", SUMS),
     "an empty Einsum": Trap(

@@ -99,8 +99,7 @@ def run_original(case: Case) -> Trials:
         feeds = {value.name: given[value.name] for value in case.model.graph.input}
         try:
             outputs = original.run(None, feeds)
-            has_empty = any(array.size == 0 for array in feeds.values())
-            if not any(map(is_near_overflow, outputs)) and (not has_empty or is_defined(case.model, feeds)):
+            if not any(map(is_near_overflow, outputs)):
                 trials.append((feeds, outputs))
         except Exception as error:
             failure = str(error)
@@ -197,9 +196,10 @@ class Judge:
         tolerance = tolerance_of(case, trials)
         # ONNX Runtime's Where turns a -0 of its first choice into 0.
         signed_zeros = b"Where" not in source
-        for index, ((_, wanted), outputs) in enumerate(zip(trials, produced, strict=True)):
+        for index, ((feeds, wanted), outputs) in enumerate(zip(trials, produced, strict=True)):
             for output, want, got in zip(case.model.graph.output, wanted, outputs, strict=True):
-                if found := difference(want, got, tolerance, signed_zeros):
+                found = difference(want, got, tolerance, signed_zeros)
+                if found and is_defined(case.model, feeds):
                     raise Fault("differs", f"{output.name} in trial {index} is {found}")
         if self.optimize(source, case.flags)[0] != result:
             raise Fault("not deterministic")

@@ -37,6 +37,22 @@ inline bool is_widened_by_constant(node reader, std::size_t input) {
   return false;
 }
 
+/// The axes that such a constant adds are lost if its reader starts a pattern.
+inline bool follows_widening(node reader, std::size_t input) {
+  const node maker = reader.operand(input).producer();
+  return is_arithmetic(maker) && std::ranges::any_of(std::array{0U, 1U}, [&](std::size_t side) {
+           return is_stored(maker.operand(side)) &&
+                  maker.operand(side).shape().rank() > maker.operand(1 - side).shape().rank();
+         });
+}
+
+/// A factor is moved into a MatMul's weights as though they were a matrix of floats.
+inline bool scales_unusual_product(node reader, std::size_t input) {
+  const node product = reader.operand(input).producer();
+  return reader.is<to::multiply, to::divide>() && product.is<to::matmul>() &&
+         (product.operand(1).shape().rank() == 1 || is_integer(product.out().element()));
+}
+
 /// A reduction that drops its axis broadcasts along another, but is still taken for a norm's or a softmax's.
 inline bool has_dropped_axis(node reader, std::size_t input) {
   const out_port x = reader.operand(input);
@@ -177,7 +193,8 @@ inline bool is_scaled_along_sum(node reader, std::size_t input) {
 inline constexpr std::array wrong_fusions{
     is_widened_by_constant, has_dropped_axis,         follows_integer_reduction, may_broadcast_to_nothing,
     may_pad_nothing,        may_reshape_nothing,      may_copy_for_zero,         may_share_transpose,
-    is_sliced_again,        is_product_with_channels, is_scaled_along_sum};
+    is_sliced_again,        is_product_with_channels, is_scaled_along_sum,       follows_widening,
+    scales_unusual_product};
 
 inline bool is_fence(node subject) {
   return subject.is<to::maximum, to::logical_and>() && subject.operand(0) == subject.operand(1);

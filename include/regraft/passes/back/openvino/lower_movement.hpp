@@ -37,6 +37,7 @@ outcome change_rank(const site& op) {
 
 inline outcome permute(const site& op) {
   const auto order = onnx_semantics::permutation(op.root());
+  if (order && order->empty()) return pass_through(op);
   return order ? op.become<to::transpose>(op.in(), as_ints(*order)) : refuse("its perm is no permutation");
 }
 
