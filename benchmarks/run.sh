@@ -9,6 +9,7 @@
 #   compile    the time that one pass takes to compile
 #   nodes      the nodes left, beside the Python optimizers
 #   inference  ONNX Runtime's time after, over its time before
+#   opsets     conversions between opsets, beside ONNX's and onnxscript's
 #   published  published models, on real inputs
 #
 # REGRAFT_CORPUS names the folder that holds models/ and tools/. engine, scaling and compile need none.
@@ -39,7 +40,7 @@ export_large_models() {
   build/export_venv/bin/python "$corpus/tools/export.py" build/large --full bert_base llama_600m >&2
 }
 
-(($#)) || set -- engine scaling command large chart compile nodes inference published
+(($#)) || set -- engine scaling command large chart compile nodes inference opsets published
 for part in "$@"; do
   case $part in
     engine | scaling)
@@ -59,6 +60,12 @@ for part in "$@"; do
       ;;
     nodes) with_peers benchmarks/node_counts.py --tool $tool "$corpus/models" ;;
     inference) with_peers benchmarks/inference_time.py --tool $tool "$corpus/models" ;;
+    opsets)
+      for converter in "$tool {input} -o {output}" onnx; do
+        with_peers "$corpus/tools/check_target.py" --tool "$converter" --refusals 94 opsets "$corpus/models"
+      done
+      with_peers benchmarks/onnxscript_opsets.py "$corpus"
+      ;;
     published) with_peers benchmarks/published_models.py $tool ;;
     *) echo "there is no part called '$part'" >&2 && exit 2 ;;
   esac
