@@ -15,17 +15,15 @@
 namespace regraft {
 namespace microsoft_definitions {
 
-inline term plus_if_any(const term& x, const term& bias) { return bias ? x + bias : x; }
-
-inline outcome gelu(const site& at) { return at.become<onnx_ops::gelu>(plus_if_any(at.in(0), at.in(1))); }
+inline outcome gelu(const site& at) { return at.become<onnx_ops::gelu>(plus(at.in(0), at.in(1))); }
 
 inline outcome fast_gelu(const site& at) {
-  return at.become<onnx_ops::gelu>(plus_if_any(at.in(0), at.in(1)), onnx_ops::gelu::approximate = "tanh");
+  return at.become<onnx_ops::gelu>(plus(at.in(0), at.in(1)), onnx_ops::gelu::approximate = "tanh");
 }
 
 inline outcome quick_gelu(const site& at) {
   const float alpha = at[microsoft_ops::quick_gelu::alpha];
-  return at.become(at.in() * sigmoid(alpha == 1 ? at.in() : at.in() * alpha));
+  return at.become(at.in() * sigmoid(scaled(at.in(), alpha)));
 }
 
 // Normalizations.
@@ -50,7 +48,7 @@ inline outcome simplified_layer_normalization(const site& at) {
 
 inline outcome skip_layer_normalization(const site& at) {
   using op = onnx_ops::layer_normalization;
-  const term sum = plus_if_any(at.in(0) + at.in(1), at.in(4));
+  const term sum = plus(at.in(0) + at.in(1), at.in(4));
   const bool has_statistics = at.is_read(1) || at.is_read(2);
   const node made = at.make<op>(sum, at.in(2), at.in(3), outputs{has_statistics ? 3U : 1U},
                                 op::epsilon = at[microsoft_ops::skip_layer_normalization::epsilon])
@@ -61,7 +59,7 @@ inline outcome skip_layer_normalization(const site& at) {
 /// The runtime leaves output 1, the mean, undefined.
 inline outcome skip_simplified_layer_normalization(const site& at) {
   const float epsilon = at[microsoft_ops::skip_simplified_layer_normalization::epsilon];
-  const term sum = plus_if_any(at.in(0) + at.in(1), at.in(3));
+  const term sum = plus(at.in(0) + at.in(1), at.in(3));
   if (at.is_read(2) && !sum.shape().has_rank()) return refuse("the rank is unknown");
   return at.become({rms_normalized(sum, at.in(2), -1, epsilon), out_port(),
                     at.is_read(2) ? inverse_rms(sum, -1, epsilon) : out_port(), sum});
@@ -92,7 +90,7 @@ inline outcome become_activated(const site& at, const term& x, std::string_view 
 inline outcome fused_conv(const site& at) {
   using op = microsoft_ops::fused_conv;
   const term product = at.make<onnx_ops::conv>(at.in(0), at.in(1), at.in(2), without_activation(at));
-  return become_activated(at, plus_if_any(product, at.in(3)), at[op::activation], at[op::activation_params]);
+  return become_activated(at, plus(product, at.in(3)), at[op::activation], at[op::activation_params]);
 }
 
 inline outcome fused_gemm(const site& at) {
@@ -120,7 +118,7 @@ inline outcome fused_matmul(const site& at) {
   if (!at.in(0).shape().has_rank() || !at.in(1).shape().has_rank()) return refuse("a rank is unknown");
   const term left = as_factor(at.in(0), at[op::trans_batch_a] != 0, at[op::trans_a] != 0);
   const term product = matmul(left, as_factor(at.in(1), at[op::trans_batch_b] != 0, at[op::trans_b] != 0));
-  return at.become(at[op::alpha] == 1 ? product : product * at[op::alpha]);
+  return at.become(scaled(product, at[op::alpha]));
 }
 
 /// The codes in `packed`, low bits first, as `rows` rows of floats. Every step is exact in any float.
@@ -164,7 +162,7 @@ inline outcome matmul_n_bits(const site& at) {
       at.in(4) ? reshape(slice(codes, 1, 0, k), {n, k, 1}) : reshape(codes, {n, blocks, block});
   term weights = reshape((grouped - spread(zeros)) * spread(scales), {n, -1});
   if (weights.shape() != shape(dims{n, k})) weights = slice(weights, 1, 0, k);
-  return at.become(plus_if_any(matmul(at.in(0), transpose(weights, {1, 0})), at.in(5)));
+  return at.become(plus(matmul(at.in(0), transpose(weights, {1, 0})), at.in(5)));
 }
 
 template <op_type Op>
