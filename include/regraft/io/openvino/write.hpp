@@ -45,7 +45,7 @@ inline void write_openvino(const graph& whole, const std::filesystem::path& path
   const source_files sources = source_files_of(whole);
   require_apart_from_source(sources, bin_path);
   infer_shapes(whole);
-  weight_layout weights;
+  detail::weight_layout weights;
   xml_element document;
   xml_element& net =
       add_child(document, "net", {{"name", "model"}, {"version", message(options.ir_version)}});

@@ -13,7 +13,7 @@
 
 #include "regraft/core/value_names.hpp"
 #include "regraft/dialects/openvino/ops.hpp"
-#include "regraft/io/openvino/detail/weight_layout.hpp"
+#include "regraft/io/detail/weight_layout.hpp"
 #include "regraft/io/openvino/detail/xml.hpp"
 
 namespace regraft::detail::openvino_io {

@@ -11,7 +11,8 @@ struct onnx;
 
 template <>
 struct target<targets::onnx> {
-  static constexpr auto legal = patterns(!any_op_of<"caffe"> && !any_op_of<"openvino">);
+  static constexpr auto legal =
+      patterns(!any_op_of<"caffe"> && !any_op_of<"openvino"> && !any_op_of<"tflite">);
   static constexpr bool takes_functions = true;
 };
 

@@ -10,44 +10,14 @@
 #include <string>
 #include <vector>
 
-#include "regraft/passes/back/openvino/helpers/resampling.hpp"
+#include "regraft/passes/back/openvino/helpers/lowering.hpp"
+#include "regraft/passes/helpers/resampling.hpp"
 
 namespace regraft {
 namespace to_openvino {
 
-/// Leaves out the batch and the channels if they are known to stay, which the runtime's fast modes need.
-inline resizing plan_resize(const site& op) {
-  using tag = from::resize;
-  const bool early = op.opset() < 11;
-  const bool by_sizes = op.in(3) && op.in(3).shape()[0] != 0;
-  const std::size_t scales_input = early ? 1 : 2;
-  resizing target{.amounts = op.in(by_sizes ? 3 : scales_input),
-                  .by_sizes = by_sizes,
-                  .axes = op[tag::axes],
-                  .mode = std::string(op[tag::mode]),
-                  .mapping = std::string(early ? "asymmetric" : op[tag::coordinate_transformation_mode]),
-                  .rounding = std::string(early ? "simple" : op[tag::nearest_mode])};
-  if (op.root().find(from::upsample::scales) != nullptr)
-    target.amounts = op.constant(make_tensor(op[from::upsample::scales]));
-  if (target.axes.empty()) target.axes = axis_range(0, rank_of(op.in()));
-  const tensor& known = target.amounts.value();
-  const std::vector<float> scales =
-      known && !target.by_sizes ? to_vector<float>(known) : std::vector<float>();
-  ints entries;
-  ints axes;
-  for (std::size_t index = 0; index < target.axes.size(); ++index) {
-    const std::int64_t axis = from_front(target.axes[index], op.in());
-    const bool stays = index < scales.size()
-                           ? scales[index] == 1
-                           : target.by_sizes && op.in().shape()[axis] == op.out().shape()[axis];
-    if (stays && axis < std::min<std::int64_t>(2, rank_of(op.in()) - 2)) continue;
-    entries.push_back(static_cast<std::int64_t>(index));
-    axes.push_back(axis);
-  }
-  if (axes.size() < target.axes.size()) target.amounts = folded(gather(target.amounts, entries));
-  target.axes = axes;
-  return target;
-}
+using resampling::plan_resize;
+using resampling::resizing;
 
 /// A whole number or a power of two, with which sizes and ties are computed without rounding.
 inline bool is_exact_scale(float scale) {

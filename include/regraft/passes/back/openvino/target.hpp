@@ -1,9 +1,9 @@
 // OpenVINO IR as a target: it takes OpenVINO's operations and extension layers, and these passes make them.
 #pragma once
 
+#include "regraft/passes/back/freeze_default_inputs.hpp"
 #include "regraft/passes/back/openvino/enclose_bodies.hpp"
 #include "regraft/passes/back/openvino/fence_wrong_fusions.hpp"
-#include "regraft/passes/back/openvino/freeze_default_inputs.hpp"
 #include "regraft/passes/back/openvino/fuse_hard_swish.hpp"
 #include "regraft/passes/back/openvino/gather_to_shuffle.hpp"
 #include "regraft/passes/back/openvino/lower_activations.hpp"

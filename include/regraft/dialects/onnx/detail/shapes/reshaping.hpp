@@ -49,11 +49,11 @@ inline void settle_doubtful(const shape& source, const dim& count, dims& target)
     target[doubtful[0]] = remaining_size(count, target, doubtful[0]);
 }
 
-inline void reshape(inference& op) {
+/// To the target in input 1, in which a 0 is a size unless `zero_copies`.
+inline void reshape_to_target(inference& op, bool zero_copies) {
   const shape& source = op.input(0).shape;
   std::optional<dims> target = op_view(op).list(1);
   if (!target) return set_shape(op, {});
-  const bool zero_copies = op[onnx_ops::reshape::allowzero] == 0;
   const dims given = *target;
   std::optional<std::size_t> open;
   for (std::size_t axis = 0; axis < target->size(); ++axis) {
@@ -89,6 +89,8 @@ inline void reshape(inference& op) {
     return op.contradiction(count, " elements do not fill the shape ", given);
   set_reshaped(op, std::move(*target));
 }
+
+inline void reshape(inference& op) { reshape_to_target(op, op[onnx_ops::reshape::allowzero] == 0); }
 
 inline void flatten(inference& op) {
   const shape& sizes = op.input(0).shape;

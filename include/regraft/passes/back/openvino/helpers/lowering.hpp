@@ -7,13 +7,15 @@
 #include <cstdint>
 #include <vector>
 
-#include "regraft/core/inference.hpp"
 #include "regraft/dialects/openvino/ops.hpp"
 #include "regraft/passes/formulas.hpp"
+#include "regraft/passes/helpers/known_values.hpp"
 
 namespace regraft::to_openvino {
 
 using namespace formulas;
+using helpers::computed;
+using helpers::settled_value;
 using openvino_ops::type_name;
 namespace from = onnx_ops;
 namespace to = openvino_ops;
@@ -33,14 +35,6 @@ inline outcome check_values(node subject, bool (*takes)(element_type)) {
     if (!takes(value.element())) return refuse("it has elements of type ", value.element());
   }
   return {};
-}
-
-/// The value of a node's only output if inference has it, or if it is empty, which kernels handle badly.
-inline tensor settled_value(node subject) {
-  if (subject.output_count() != 1 || !is_pure(subject)) return {};
-  const auto extents = subject.out().shape().extents();
-  if (extents && checked_product(*extents) == 0) return tensor::owning(subject.out().element(), *extents, {});
-  return subject.out().value();
 }
 
 /// For an output that is empty, but of no static shape: an operand that is just the same. It may be null.
@@ -74,18 +68,6 @@ term broadcasting(const Arguments&... arguments) {
 inline term converted(const term& x, element_type element) {
   if (x.element() == element) return x;
   return make<to::convert>(x, to::convert::destination_type = type_name(element));
-}
-
-/// `made`, or its value if its operands are constants, however large that is.
-inline term computed(const term& made) {
-  if (made.value()) return folded(made);
-  tensors inputs;
-  for (const out_port& source : made.producer().operands()) {
-    if (source && !source.value()) return made;
-    inputs.push_back(source ? source.value() : tensor());
-  }
-  const auto values = evaluate(made.producer(), inputs);
-  return values ? made.rw()[made.rw().constant((*values)[made.index()])] : made;
 }
 
 /// A vector along `axis` of `rank` axes. The runtime fuses a bias best if it has them all.

@@ -1,6 +1,6 @@
 // An input with a default value  ->  that value
 //
-// In OpenVINO IR every input must be given. It runs with the front passes, so that the middle
+// For a format in which every input must be given. It runs with the front passes, so that the middle
 // ones can fold the values.
 #pragma once
 

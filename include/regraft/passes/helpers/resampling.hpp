@@ -2,15 +2,19 @@
 // coordinates. Where sizes and scales are known, the indices and the weights are constants.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <numeric>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "regraft/passes/back/openvino/helpers/lowering.hpp"
+#include "regraft/passes/helpers/known_values.hpp"
 
-namespace regraft::to_openvino {
+namespace regraft::resampling {
+
+using namespace formulas;
+using helpers::computed;
 
 /// A Resize or an Upsample, in the terms of the newest opset.
 struct resizing {
@@ -20,6 +24,40 @@ struct resizing {
   ints axes;
   std::string mode, mapping, rounding;
 };
+
+/// Leaves out the batch and the channels if they are known to stay, which runtimes' fast modes need.
+inline resizing plan_resize(const site& op) {
+  using tag = onnx_ops::resize;
+  const bool early = op.opset() < 11;
+  const bool by_sizes = op.in(3) && op.in(3).shape()[0] != 0;
+  const std::size_t scales_input = early ? 1 : 2;
+  resizing target{.amounts = op.in(by_sizes ? 3 : scales_input),
+                  .by_sizes = by_sizes,
+                  .axes = op[tag::axes],
+                  .mode = std::string(op[tag::mode]),
+                  .mapping = std::string(early ? "asymmetric" : op[tag::coordinate_transformation_mode]),
+                  .rounding = std::string(early ? "simple" : op[tag::nearest_mode])};
+  if (op.root().find(onnx_ops::upsample::scales) != nullptr)
+    target.amounts = op.constant(make_tensor(op[onnx_ops::upsample::scales]));
+  if (target.axes.empty()) target.axes = axis_range(0, rank_of(op.in()));
+  const tensor& known = target.amounts.value();
+  const std::vector<float> scales =
+      known && !target.by_sizes ? to_vector<float>(known) : std::vector<float>();
+  ints entries;
+  ints axes;
+  for (std::size_t index = 0; index < target.axes.size(); ++index) {
+    const std::int64_t axis = from_front(target.axes[index], op.in());
+    const bool stays = index < scales.size()
+                           ? scales[index] == 1
+                           : target.by_sizes && op.in().shape()[axis] == op.out().shape()[axis];
+    if (stays && axis < std::min<std::int64_t>(2, rank_of(op.in()) - 2)) continue;
+    entries.push_back(static_cast<std::int64_t>(index));
+    axes.push_back(axis);
+  }
+  if (axes.size() < target.axes.size()) target.amounts = folded(gather(target.amounts, entries));
+  target.axes = axes;
+  return target;
+}
 
 /// A float32 value, with arithmetic that gives a constant where it can.
 class real_value {
@@ -37,23 +75,23 @@ class real_value {
   }
   [[nodiscard]] real_value floor() const { return real_value(formulas::floor(value_)); }
   [[nodiscard]] real_value differs_from(const real_value& other) const {
-    return with<from::greater>(other) + other.with<from::greater>(*this);
+    return with<onnx_ops::greater>(other) + other.with<onnx_ops::greater>(*this);
   }
 
-  real_value operator+(const real_value& other) const { return with<from::add>(other); }
-  real_value operator-(const real_value& other) const { return with<from::sub>(other); }
-  real_value operator*(const real_value& other) const { return with<from::mul>(other); }
+  real_value operator+(const real_value& other) const { return with<onnx_ops::add>(other); }
+  real_value operator-(const real_value& other) const { return with<onnx_ops::sub>(other); }
+  real_value operator*(const real_value& other) const { return with<onnx_ops::mul>(other); }
   real_value operator+(double other) const { return other == 0 ? *this : *this + number(other); }
   real_value operator*(double other) const { return *this * number(other); }
 
-  /// The runtime multiplies by the reciprocal, which may miss the quotient by a last digit. So a multiple of
+  /// A runtime may multiply by the reciprocal, which may miss the quotient by a last digit. So a multiple of
   /// `step` is taken out first, without rounding, and only the small rest is divided.
   [[nodiscard]] real_value over(const real_value& divisor, double step = 1) const {
-    const real_value rough = with<from::div>(divisor);
+    const real_value rough = with<onnx_ops::div>(divisor);
     if (rough.known()) return rough;
     const real_value bulk = ((rough * (1 / step)) + 0.5).floor() * step;
     const real_value leading = (divisor * 256).floor() * (1.0 / 256);
-    return bulk + (*this - (bulk * leading) - (bulk * (divisor - leading))).with<from::div>(divisor);
+    return bulk + (*this - (bulk * leading) - (bulk * (divisor - leading))).with<onnx_ops::div>(divisor);
   }
 
  private:
@@ -76,7 +114,7 @@ inline std::vector<resampled_axis> resampled_axes(const site& op, const resizing
       continue;
     }
     axes.push_back({axis, before, (before * amount).floor(), amount});
-    changes = changes.with<from::max>(axes.back().after.differs_from(before));
+    changes = changes.with<onnx_ops::max>(axes.back().after.differs_from(before));
   }
   // Scales that change no size change nothing.
   for (resampled_axis& each : axes) {
@@ -95,7 +133,7 @@ inline real_value output_places(const site& op, const resampled_axis& axis) {
       return real_value(op.constant(make_tensor(places)));
     }
   }
-  return real_value(make<to::range>(0, axis.after.as(element_type::f32), 1, to::range::output_type = "f32"));
+  return real_value(make<onnx_ops::range>(0, axis.after.as(element_type::i32), 1));
 }
 
 inline real_value source_coordinates(const real_value& places, const resampled_axis& axis,
@@ -103,20 +141,20 @@ inline real_value source_coordinates(const real_value& places, const resampled_a
   const real_value one = places.number(1);
   if (mapping == "asymmetric") return places.over(axis.scale);
   if (mapping == "align_corners")
-    return (places * (axis.before - one)).over((axis.after - one).with<from::max>(one));
+    return (places * (axis.before - one)).over((axis.after - one).with<onnx_ops::max>(one));
   if (mapping == "tf_half_pixel_for_nn")
     return (places + (axis.scale.differs_from(one) * 0.5)).over(axis.scale);
   const real_value centred = (places + 0.5).over(axis.scale) + -0.5;
-  return mapping == "half_pixel" ? centred : centred * axis.after.with<from::greater>(one);
+  return mapping == "half_pixel" ? centred : centred * axis.after.with<onnx_ops::greater>(one);
 }
 
 /// 1 where the nearest neighbour is the upper one, and else 0.
 inline real_value rounds_up(const real_value& fraction, const real_value& scale, std::string_view rounding) {
   constexpr double tie_width = 1e-6;
-  const auto beyond = [&](double limit) { return fraction.with<from::greater>(fraction.number(limit)); };
+  const auto beyond = [&](double limit) { return fraction.with<onnx_ops::greater>(fraction.number(limit)); };
   if (rounding == "floor") return fraction.number(0);
   if (rounding == "ceil") return beyond(0);
-  if (rounding == "simple") return beyond(0) * scale.number(1).with<from::greater>(scale);
+  if (rounding == "simple") return beyond(0) * scale.number(1).with<onnx_ops::greater>(scale);
   return beyond(rounding == "round_prefer_ceil" ? 0.5 - tie_width : 0.5 + tie_width);
 }
 
@@ -133,13 +171,15 @@ inline term resampled(const site& op, const resizing& plan, const term& x, const
   const real_value below = coordinates.floor();
   const real_value fraction = coordinates - below;
   const auto taken = [&](const real_value& places) {
-    const real_value inside = places.with<from::min>(axis.before + -1).with<from::max>(places.number(0));
+    const real_value inside =
+        places.with<onnx_ops::min>(axis.before + -1).with<onnx_ops::max>(places.number(0));
     return gather(x, inside.as(element_type::i64), axis.axis);
   };
   if (plan.mode == "nearest") return taken(below + rounds_up(fraction, axis.scale, plan.rounding));
   term sum = op.rw()[{}];
   int offset = plan.mode == "linear" ? 0 : -1;
-  for (const real_value& weight : neighbour_weights(fraction, plan.mode, op[from::resize::cubic_coeff_a])) {
+  for (const real_value& weight :
+       neighbour_weights(fraction, plan.mode, op[onnx_ops::resize::cubic_coeff_a])) {
     const term neighbours = taken(below + offset++);
     sum = plus(neighbours * along_axis(weight.as(x.element()), axis.axis, rank_of(x)), sum);
   }
@@ -154,4 +194,4 @@ inline term resampled(const site& op, const resizing& plan) {
   return x;
 }
 
-}  // namespace regraft::to_openvino
+}  // namespace regraft::resampling
