@@ -11,6 +11,8 @@
 
 #include "regraft/command/converter.hpp"
 #include "regraft/command/detail/arguments.hpp"
+#include "regraft/command/detail/asked_passes.hpp"
+#include "regraft/command/detail/edges.hpp"
 #include "regraft/command/detail/interface.hpp"
 #include "regraft/command/detail/narrowing.hpp"
 #include "regraft/command/detail/summary.hpp"
@@ -19,10 +21,11 @@
 namespace regraft::command {
 namespace detail {
 
-inline report transform(graph& model, const any_pipeline& passes, const request& asked) {
+inline report transform(graph& model, const any_pipeline& passes, request& asked) {
   const error_context where([&] { return asked.input.string(); });
   change_interface(model, asked);
-  report done = passes.run(model, asked.run);
+  edge_flags(model, asked).apply();
+  report done = with_asked_passes(passes, asked, model).run(model, asked.run);
   const auto has_inlined = [](const report::entry& step) {
     return step.pass == "inline_functions" && step.rewrites > 0;
   };

@@ -29,6 +29,17 @@ struct request {
   std::vector<std::string> cut_inputs;
   std::vector<std::string> cut_outputs;
 
+  /// So do these. `reversed` has an empty entry for a use without a name.
+  std::vector<std::string> channels_last;
+  std::vector<std::string> channels_first;
+  std::vector<std::string> means;
+  std::vector<std::string> scales;
+  std::vector<std::string> reversed;
+  std::vector<std::string> channel_axes;
+  std::vector<std::string> keep_fp32;
+  bool fp16 = false;
+  bool fp16_weights = false;
+
   /// What narrows the writer's target. The lists hold each use of their flag as it was typed.
   std::optional<int> opset;
   std::vector<std::string> ops;

@@ -37,6 +37,13 @@ class dialect {
     return *this;
   }
 
+  /// Lets the layout pass through these ops. One that is `trait::elementwise` needs no rule.
+  template <op_type... Ops>
+  dialect& map_axes(axis_rule rule) {
+    ((entry<Ops>().map_axes = rule), ...);
+    return *this;
+  }
+
   /// For `define`, which also gives the op its shape rule and evaluator.
   template <op_type Op>
   dialect& set_definition(op_definition parts) {
@@ -73,6 +80,7 @@ class dialect {
       if (theirs.infer != nullptr) ours.infer = theirs.infer;
       if (theirs.evaluate != nullptr) ours.evaluate = theirs.evaluate;
       if (theirs.definition.expand != nullptr) ours.definition = theirs.definition;
+      if (theirs.map_axes != nullptr) ours.map_axes = theirs.map_axes;
       if (!theirs.signatures.empty()) ours.signatures = theirs.signatures;
     }
     for (const auto& [domain, range] : other.versions_) versions_.insert_or_assign(domain, range);

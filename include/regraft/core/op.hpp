@@ -102,6 +102,7 @@ concept op_type = requires {
   { T::traits } -> std::convertible_to<trait>;
 };
 
+struct axis_map;
 class body;
 class evaluation;
 class inference;
@@ -114,6 +115,9 @@ using shape_rule = void (*)(inference&);
 
 /// Computes a node's outputs. Returns false where they are undefined or it cannot compute them.
 using evaluator = bool (*)(evaluation&);
+
+/// Says how a node can work in other layouts, or gives nothing. See core/axis_map.hpp.
+using axis_rule = std::optional<axis_map> (*)(node);
 
 /// How an op is made of other ops. `define`, in rewrite/definition.hpp, fills it in.
 struct op_definition {
@@ -136,6 +140,7 @@ struct op_description {
   /// See `dialect::sign`.
   std::string_view signatures{};
   op_definition definition{};
+  axis_rule map_axes = nullptr;
 };
 
 /// The ops that every graph has, whatever its dialect.

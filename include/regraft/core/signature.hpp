@@ -133,6 +133,35 @@ inline bool means_the_same_at(node subject, int opset) {
   return form != nullptr && form == detail::signature_at(kind, opset);
 }
 
+/// Indices, in rising order.
+struct retyped_ports {
+  std::vector<std::size_t> inputs;
+  std::vector<std::size_t> outputs;
+};
+
+/// The inputs that hold `from` and that the node's signature lets hold `to`, and the outputs that would
+/// follow them. Nothing if there is no such input, or no signature.
+inline std::optional<retyped_ports> ports_retyped(node subject, element_type from, element_type to) {
+  const detail::signature* form = detail::signature_at(*detail::record_of(subject).kind, subject.opset());
+  if (form == nullptr) return std::nullopt;
+  retyped_ports found;
+  std::vector<bool> changes(form->types.size());
+  for (std::size_t index = 0; index < subject.input_count(); ++index) {
+    const detail::port_form* port = detail::port_at(form->inputs, index);
+    if (port == nullptr || port->varies || !subject.operand(index) ||
+        subject.operand(index).element() != from ||
+        !detail::admits(form->types[port->variable], tensor_type(to)))
+      continue;
+    found.inputs.push_back(index);
+    changes[port->variable] = true;
+  }
+  for (std::size_t index = 0; index < subject.output_count(); ++index) {
+    const detail::port_form* port = detail::port_at(form->outputs, index);
+    if (port != nullptr && changes[port->variable]) found.outputs.push_back(index);
+  }
+  return found.inputs.empty() ? std::nullopt : std::optional(found);
+}
+
 /// How the node departs from its op's signature, as in `ReduceMean at opset 18 has no attribute 'axes'`.
 /// Nothing if it does not, or if the dialect gives no signature.
 inline std::optional<std::string> nonconformity(node subject) {

@@ -43,7 +43,8 @@ class verifier : public observer {
     for (auto& [values, is_rough] : trials_) {
       const bool rounds =
           event.pass.changes_rounding || event.pass.on_demand || event.pass.stage == phase::back;
-      const double tolerance = rounds ? 1e-4 : 1e-5;
+      const double rounding = rounds ? 1e-4 : 1e-5;
+      const double tolerance = event.pass.loses_precision ? detail::region_check::narrow_tolerance : rounding;
       const auto verdict = detail::region_check(values, event.made, tolerance, is_rough).run(*graph_);
       if (!verdict.fault.empty()) fail("rewrite ", event.number, " is wrong: ", verdict.fault);
       compared = compared || verdict.gap.empty();

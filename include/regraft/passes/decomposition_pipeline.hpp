@@ -31,6 +31,7 @@
 #include "regraft/passes/decompose/selections.hpp"
 #include "regraft/passes/decompose/softmax.hpp"
 #include "regraft/passes/decompose/transcendentals.hpp"
+#include "regraft/passes/layout/choose_layouts.hpp"
 #include "regraft/passes/middle/fold_constants.hpp"
 #include "regraft/passes/opset/restate.hpp"
 #include "regraft/rewrite/pipeline.hpp"
@@ -49,6 +50,6 @@ using decomposition_pipeline =
              passes::decompose_recurrences, passes::decompose_reductions, passes::decompose_repeats,
              passes::decompose_reshapes, passes::decompose_running_totals, passes::decompose_selections,
              passes::decompose_softmax, passes::decompose_transcendentals, passes::decompose_approximately,
-             passes::decompose_identity, passes::copy_outputs>;
+             passes::decompose_identity, passes::copy_outputs, passes::lay_out_for_target>;
 
 }  // namespace regraft

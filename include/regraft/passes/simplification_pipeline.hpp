@@ -1,6 +1,7 @@
 // The stock middle passes, which simplify a graph of ONNX ops at its own opset.
 #pragma once
 
+#include "regraft/passes/layout/choose_layouts.hpp"
 #include "regraft/passes/middle/fix_expand_targets.hpp"
 #include "regraft/passes/middle/fix_reshape_targets.hpp"
 #include "regraft/passes/middle/fold_constants.hpp"
@@ -80,6 +81,8 @@ using simplification_pipeline = pipeline<
     // Last, since they hide patterns that the others look for.
     passes::slices_to_split, passes::unit_slices_to_gather, passes::shuffles_to_gather,
     passes::repeats_to_gather, passes::hoist_reshapes_over_split, passes::keep_sizes_in_lists,
-    passes::fuse_reshape_into_gather, passes::rebuild_size_lists, passes::fuse_scale_into_readers>;
+    passes::fuse_reshape_into_gather, passes::rebuild_size_lists, passes::fuse_scale_into_readers,
+    // Layouts, once all else is in place.
+    passes::choose_layouts>;
 
 }  // namespace regraft

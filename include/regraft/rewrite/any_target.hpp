@@ -2,11 +2,14 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+
+#include "regraft/core/handles.hpp"
 
 namespace regraft {
 namespace detail {
@@ -33,6 +36,11 @@ class any_target {
   /// Whether its runtime runs a model's own functions.
   [[nodiscard]] bool takes_functions() const { return takes_functions_; }
   [[nodiscard]] std::optional<std::size_t> max_rank() const { return max_rank_; }
+  [[nodiscard]] bool has_channels_last_ops() const { return channels_last_ != nullptr; }
+  /// Whether it computes the node with the channels of its input 0 and its output 0 last.
+  [[nodiscard]] bool is_channels_last(node subject) const {
+    return channels_last_ && channels_last_(subject);
+  }
 
  private:
   friend class target_builder;
@@ -43,6 +51,7 @@ class any_target {
   std::string name_;
   std::shared_ptr<const detail::target_rules> rules_;
   std::optional<std::size_t> max_rank_;
+  std::function<bool(node)> channels_last_;
   bool takes_functions_ = false;
 };
 

@@ -25,6 +25,7 @@ namespace regraft {
 ///     static constexpr bool enabled = true;
 ///     static constexpr bool enters_bodies = true;      false confines it to the main body
 ///     static constexpr bool changes_rounding = false;  true makes `run_options::exact` skip it
+///     static constexpr bool loses_precision = false;   true has the verifier allow for float16's rounding
 ///     static constexpr bool clean_up = false;          afterwards, erase every dead node
 ///     static constexpr bool reinfer = false;           afterwards, infer the whole graph afresh
 ///     static constexpr bool reruns = false;            its group yields to the target, and runs after it too
@@ -41,6 +42,7 @@ struct pass;
 ///     static constexpr int opset = ...;                of the default domain; by default the model's
 ///     static constexpr std::size_t max_rank = ...;     of every value that a node reads or gives
 ///     static constexpr std::array elements{...};       the same for element types
+///     static constexpr auto channels_last = patterns(...);   nodes that it lowers between two Transposes
 ///     static constexpr bool takes_functions = false;   true keeps a call whose function is legal
 ///     using lowerings = list<...>;                     passes of its own, tried before the stock ones
 template <class Tag>

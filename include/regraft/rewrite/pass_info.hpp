@@ -13,6 +13,8 @@ enum class phase : std::uint8_t {
   middle,
   /// Lowers the working ops to a target's.
   back,
+  /// Comes once the graph is lowered. What it makes is lowered in turn, but not simplified.
+  last,
 };
 
 /// The members are those that pass.hpp lists.
@@ -28,6 +30,7 @@ struct pass_info {
   bool reinfer = false;
   bool reruns = false;
   bool on_demand = false;
+  bool loses_precision = false;
 };
 
 }  // namespace regraft

@@ -80,6 +80,8 @@ class rewriter {
   [[nodiscard]] virtual const run_options& options() const = 0;
   /// Whether this rewrite must keep every bit: in an exact run, and where its root feeds a quantizer.
   [[nodiscard]] virtual bool is_exact() const = 0;
+  /// The same for another node, of which a whole-graph pass may change many.
+  [[nodiscard]] virtual bool is_exact_at(node subject) const = 0;
 
   /// Whether the opset has `Op`, and the target, or a rule of its own, may take it. For choosing among ops.
   template <op_type Op>

@@ -94,6 +94,15 @@ class target_builder {
     return *this;
   }
 
+  /// Its lowerings put the nodes that match between Transposes to and from channels-last.
+  template <pattern_type Pattern>
+  target_builder& compute_channels_last(const Pattern& nodes) {
+    rules_.channels_last = [earlier = rules_.channels_last, nodes](node subject) {
+      return match_at(subject, nodes).has_value() || (earlier && earlier(subject));
+    };
+    return *this;
+  }
+
   target_builder& take_functions(bool takes = true) {
     rules_.takes_functions = takes;
     return *this;
@@ -110,6 +119,7 @@ class target_builder {
     any_target built(name_);
     built.rules_ = std::make_shared<const detail::target_rules>(rules_);
     built.max_rank_ = rules_.max_rank;
+    built.channels_last_ = rules_.channels_last;
     built.takes_functions_ = rules_.takes_functions;
     return built;
   }
@@ -136,7 +146,7 @@ concept misspells_target_member =
     requires { Declared::maximum_rank; } || requires { Declared::element_types; } ||
     requires { Declared::types; } || requires { Declared::element; } || requires { Declared::functions; } ||
     requires { Declared::takes_function; } || requires { Declared::opset_version; } ||
-    requires { Declared::max_opset; };
+    requires { Declared::max_opset; } || requires { Declared::channel_last; } || requires { Declared::nhwc; };
 
 template <class T>
 inline constexpr bool is_pattern_list = false;
@@ -162,7 +172,7 @@ void add_members(target_builder& made) {
                 "a target needs `static constexpr auto legal = patterns(op<...>, ...);`");
   static_assert(!misspells_target_member<Declared>,
                 "a member of this target is misspelled: it may have name, legal, opset, max_rank, elements, "
-                "takes_functions and `using lowerings`");
+                "channels_last, takes_functions and `using lowerings`");
   if constexpr (lists_legal_patterns<Declared>) {
     std::apply(
         [&](const auto&... legal) {
@@ -174,6 +184,9 @@ void add_members(target_builder& made) {
   if constexpr (requires { Declared::max_rank; }) made.limit_rank(Declared::max_rank);
   if constexpr (requires { Declared::elements; })
     made.limit_elements({std::ranges::begin(Declared::elements), std::ranges::end(Declared::elements)});
+  if constexpr (requires { Declared::channels_last; })
+    std::apply([&](const auto&... nodes) { (made.compute_channels_last(nodes), ...); },
+               Declared::channels_last);
   if constexpr (requires { Declared::takes_functions; }) made.take_functions(Declared::takes_functions);
   if constexpr (requires { typename Declared::lowerings; })
     add_lowerings(made, typename Declared::lowerings{});

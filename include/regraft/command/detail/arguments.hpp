@@ -104,6 +104,25 @@ inline std::variant<request, int> parse_request(int argc, char** argv, const con
       ->type_name("NAME=SIZE,...");
   add_list("--inputs", asked.cut_inputs, "Start the model at these tensors");
   add_list("--outputs", asked.cut_outputs, "End the model at these tensors");
+  add_list("--channels-last", asked.channels_last, "Make these inputs or outputs NHWC");
+  add_list("--channels-first", asked.channels_first, "Make these inputs or outputs NCHW");
+
+  app.option_defaults()->group("Preprocessing, in this order");
+  add_list("--reverse-channels", asked.reversed, "Reverse the channels of an input, as from RGB to BGR")
+      ->expected(0, 1)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->type_name("[NAME]");
+  add_list("--mean", asked.means, "Subtract these from the channels")->type_name("[NAME:]VALUE,...");
+  add_list("--scale", asked.scales, "Divide the channels by these")->type_name("[NAME:]VALUE,...");
+  add_list("--channel-axis", asked.channel_axes, "Say where the channels are, if the shape leaves it open")
+      ->type_name("[NAME:]AXIS");
+
+  app.option_defaults()->group("Precision");
+  CLI::Option* exact = app.get_option("--exact");
+  CLI::Option* fp16 = app.add_flag("--fp16", asked.fp16, "Compute in float16, wherever that holds the values")
+                          ->excludes(exact);
+  add_list("--keep-fp32", asked.keep_fp32, "Keep these ops or nodes in float32 too")->needs(fp16);
+  app.add_flag("--fp16-weights", asked.fp16_weights, "Only store the weights in float16")->excludes(exact);
 
   app.option_defaults()->group("Tools for the authors of passes");
   add_list("--explain", asked.explain, "Say why these passes did not fire");
@@ -119,6 +138,8 @@ inline std::variant<request, int> parse_request(int argc, char** argv, const con
   } catch (const CLI::Success& done) {
     return app.exit(done);
   }
+  // In `--reverse-channels model.onnx`, the flag has taken the model for its optional name.
+  if (input.empty() && !asked.reversed.empty()) input = std::exchange(asked.reversed.back(), "");
   if (input.empty() && !asked.list_passes) fail("name a model to read, or see --help");
   asked.input = input;
   asked.output = output;

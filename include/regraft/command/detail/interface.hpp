@@ -32,8 +32,18 @@ inline std::vector<std::string> tensors_in(const std::vector<std::string>& lists
   return names;
 }
 
-/// The input that an `--input-shape` names, and the rest of it. A model's only input need not be named.
-inline std::pair<node, std::string> split_input(const std::string& text, const graph& model) {
+/// For a flag that names none. `form` is how the flag should then have been given.
+inline node only_input(const graph& model, std::string_view form) {
+  std::vector<node> inputs = model.main().parameters();
+  std::erase_if(inputs, [](node input) { return static_cast<bool>(input[parameter::default_value]); });
+  if (inputs.size() != 1) fail("expected ", form, ", since the model has ", inputs.size(), " inputs");
+  return inputs.front();
+}
+
+/// The input that a flag of the `form` NAME:... names, and the rest of it. A model's only input need not be
+/// named.
+inline std::pair<node, std::string> split_input(const std::string& text, const graph& model,
+                                                std::string_view form) {
   std::vector<node> inputs = model.main().parameters();
   std::erase_if(inputs, is_held_constant);
   for (const char separator : {':', '=', '['}) {
@@ -48,10 +58,8 @@ inline std::pair<node, std::string> split_input(const std::string& text, const g
   const std::size_t place = text.find_last_of(":=");
   if (place != std::string::npos) fail("the model has no input named '", text.substr(0, place), "'");
   const auto is_named = [&](node input) { return input.out().name() == text; };
-  const bool lacks_shape = std::ranges::any_of(inputs, is_named);
-  std::erase_if(inputs, [](node input) { return static_cast<bool>(input[parameter::default_value]); });
-  if (lacks_shape || inputs.size() != 1) fail("expected NAME:SIZE,SIZE,...");
-  return {inputs.front(), text};
+  if (std::ranges::any_of(inputs, is_named)) fail("expected ", form);
+  return {only_input(model, form), text};
 }
 
 /// Gathers what all flags say of each named size before any is pinned, and its name lost.
@@ -62,7 +70,7 @@ class size_flags {
   void add_shape(const std::string& text) {
     const std::string flag = "--input-shape " + text;
     const error_context where([&] { return std::string_view(flag); });
-    const auto [input, listed] = split_input(text, *model_);
+    const auto [input, listed] = split_input(text, *model_, "NAME:SIZE,SIZE,...");
     const shape declared = input[parameter::type].shape;
     const shape typed = parse_shape(listed, declared);
     if ((declared.has_rank() && !declared.has_rank(typed.rank())) ||

@@ -60,7 +60,19 @@ class op_names {
     return names;
   }
 
+  [[nodiscard]] bool has(const std::string& name) const { return known_.contains(name); }
+
+  [[nodiscard]] std::string nearest(const std::string& typed) const {
+    const std::string name = typed.substr(0, longest_compared);
+    return std::ranges::min(known_, {}, [&](const std::string& other) {
+      const bool lacks_domain = other.ends_with("." + name);
+      return std::pair(lacks_domain ? 1 : edit_distance(name, other), other.size());
+    });
+  }
+
  private:
+  static constexpr std::size_t longest_compared = 200;
+
   void add_file(const std::string& path, std::vector<std::string>& names) const {
     const std::string text = read_text_file(path);
     std::size_t number = 0;
@@ -71,18 +83,12 @@ class op_names {
   }
 
   void add(const std::string& list, std::vector<std::string>& names) const {
-    constexpr std::size_t longest_compared = 200;
     for (std::string name : split_at(list, ",; \t\r\"'")) {
       if (name.starts_with("ai.onnx.") && !known_.contains(name)) name.erase(0, name.find("x.") + 2);
       if (name.empty()) continue;
-      if (!known_.contains(name)) {
-        name.resize(std::min(name.size(), longest_compared));
-        const auto distance = [&](const std::string& other) {
-          const bool lacks_domain = other.ends_with("." + name);
-          return std::pair(lacks_domain ? 1 : edit_distance(name, other), other.size());
-        };
-        fail("there is no op called '", name, "'; the nearest is ", std::ranges::min(known_, {}, distance));
-      }
+      if (!has(name))
+        fail("there is no op called '", name.substr(0, longest_compared), "'; the nearest is ",
+             nearest(name));
       names.push_back(std::move(name));
     }
   }

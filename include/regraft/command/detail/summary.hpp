@@ -77,7 +77,7 @@ inline void print_regions(const std::vector<region>& regions) {
 }
 
 inline void print_passes(const any_pipeline& passes) {
-  constexpr std::array phases{"front", "middle", "back"};
+  constexpr std::array phases{"front", "middle", "back", "last"};
   for (const pass_info& info : passes.passes()) {
     fmt::print("{:<8}{}{}{}{}\n", phases.at(static_cast<std::size_t>(info.stage)), info.name,
                info.enabled ? "" : "  (off by default)",

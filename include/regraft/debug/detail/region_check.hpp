@@ -21,6 +21,9 @@ namespace regraft::detail {
 /// followed: it is a fault once it reaches the result of a body.
 class region_check {
  public:
+  /// For floats of 16 bits.
+  static constexpr double narrow_tolerance = 3e-2;
+
   struct verdict {
     /// How the values differ; empty if they do not.
     std::string fault;
@@ -147,8 +150,6 @@ class region_check {
   void note_gap_at(node member) {
     if (verdict_.gap.empty()) verdict_.gap = values_->gap_at(member);
   }
-
-  static constexpr double narrow_tolerance = 3e-2;
 
   interpreter* values_;
   const change* made_;

@@ -1,6 +1,7 @@
-// The traits, shape rules and signatures of ONNX's default domain.
+// The traits, shape rules, axis maps and signatures of ONNX's default domain.
 #pragma once
 
+#include "regraft/dialects/onnx/detail/shapes/axis_maps.hpp"
 #include "regraft/dialects/onnx/detail/shapes/containers.hpp"
 #include "regraft/dialects/onnx/detail/shapes/control_flow.hpp"
 #include "regraft/dialects/onnx/detail/shapes/elementwise.hpp"
@@ -38,6 +39,7 @@ inline void add_onnx_shape_rules(dialect& ops) {
   add_signal_rules(ops);
   add_text_rules(ops);
   add_window_rules(ops);
+  detail::onnx_axes::add_axis_maps(ops);
   add_onnx_signatures(ops);
 }
 

@@ -53,10 +53,9 @@ inline std::optional<std::vector<std::vector<std::size_t>>> merged_axes(const sh
   return next == fine.rank() ? std::optional(groups) : std::nullopt;
 }
 
-/// `data` itself, or a Reshape, Unsqueeze, Squeeze or Flatten of it, in the shape `to`, which the caller
-/// knows to hold as many elements. Null if none of them can do it.
-inline out_port make_reshaped(rewriter& rw, const out_port& data, const shape& to) {
-  const shape from = data.shape();
+/// `data` itself, or a Reshape, Unsqueeze, Squeeze or Flatten of it, in the shape `to`. The caller knows it
+/// to have the shape `from`, of as many elements. Null if none of them can do it.
+inline out_port make_reshaped(rewriter& rw, const out_port& data, const shape& from, const shape& to) {
   if (from == to) return data;
   const auto target = constant_target(from, to);
   if (target && rw.takes<onnx_ops::reshape>()) return rw.make<onnx_ops::reshape>(data, *target);
@@ -79,6 +78,10 @@ inline out_port make_reshaped(rewriter& rw, const out_port& data, const shape& t
     }
   }
   return {};
+}
+
+inline out_port make_reshaped(rewriter& rw, const out_port& data, const shape& to) {
+  return make_reshaped(rw, data, shape(data.shape()), to);
 }
 
 /// Replaces `old` by `data` in the shape of `old`.

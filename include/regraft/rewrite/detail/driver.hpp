@@ -47,8 +47,9 @@ class driver {
     bool has_passed_rule = false;
     for (pass_slot& entry : books_.slots()) {
       has_passed_rule = has_passed_rule || (entry.is_rule() && entry.is_own);
+      const pass_info& info = entry.pass->info;
       if (!entry.is_rule())
-        (has_passed_rule || entry.pass->info.on_demand ? behind : ahead).push_back(&entry);
+        (has_passed_rule || info.on_demand || info.stage == phase::last ? behind : ahead).push_back(&entry);
     }
     run_steps(ahead);
     legalize_and_simplify();

@@ -42,8 +42,9 @@ class editor final : public node_maker {
 
   [[nodiscard]] const run_options& options() const override { return books_->options(); }
 
-  [[nodiscard]] bool is_exact() const override {
-    return options().exact || (frame_.root && record_of(frame_.root).feeds_quantizer);
+  [[nodiscard]] bool is_exact() const override { return is_exact_at(frame_.root); }
+  [[nodiscard]] bool is_exact_at(node subject) const override {
+    return options().exact || (subject && record_of(subject).feeds_quantizer);
   }
 
   [[nodiscard]] bool is_legal(node subject) const override {

@@ -108,13 +108,14 @@ constexpr linked_info read_info() {
                 "order a pass with `using run_after = list<...>;` or `using run_before = list<...>;`");
   static_assert(!misspells_attribute<policy>,
                 "a member of this pass is misspelled: it may have stage, group, condition, enabled, "
-                "enters_bodies, changes_rounding, clean_up, reinfer, reruns and on_demand");
+                "enters_bodies, changes_rounding, loses_precision, clean_up, reinfer, reruns and on_demand");
   linked_info info{{.name = unqualified_name<tag>()}, pass_id<tag>};
   if constexpr (requires { policy::stage; }) info.stage = policy::stage;
   if constexpr (requires { policy::group; }) info.group = policy::group;
   if constexpr (requires { policy::enabled; }) info.enabled = policy::enabled;
   if constexpr (requires { policy::enters_bodies; }) info.enters_bodies = policy::enters_bodies;
   if constexpr (requires { policy::changes_rounding; }) info.changes_rounding = policy::changes_rounding;
+  if constexpr (requires { policy::loses_precision; }) info.loses_precision = policy::loses_precision;
   if constexpr (requires { policy::clean_up; }) info.clean_up = policy::clean_up;
   if constexpr (requires { policy::reinfer; }) info.reinfer = policy::reinfer;
   if constexpr (requires { policy::reruns; }) info.reruns = policy::reruns;

@@ -50,6 +50,7 @@ class expander final : public node_maker {
 
   [[nodiscard]] const run_options& options() const override { return options_; }
   [[nodiscard]] bool is_exact() const override { return true; }
+  [[nodiscard]] bool is_exact_at(node /*subject*/) const override { return is_exact(); }
   [[nodiscard]] bool is_legal(node /*subject*/) const override { return true; }
 
  private:

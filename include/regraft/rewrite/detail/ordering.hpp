@@ -29,7 +29,7 @@ class pass_sorter {
       placed_.push_back(0);
       if (!passes[index].run_before.empty()) early_.push_back(index);
     }
-    for (const phase stage : {phase::front, phase::middle, phase::back}) {
+    for (const phase stage : {phase::front, phase::middle, phase::back, phase::last}) {
       for (std::size_t index = 0; index < passes.size() && !cyclic_; ++index) {
         if (passes[index].stage == stage) place(index);
       }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <set>
@@ -29,6 +30,8 @@ struct target_rules {
   std::optional<std::size_t> max_rank;
   /// Empty for any.
   std::vector<element_type> elements;
+  /// Null if there are no such nodes.
+  std::function<bool(node)> channels_last;
   bool takes_functions = false;
   std::vector<erased_pass> lowerings;
 };

@@ -54,7 +54,12 @@ class declarations {
   /// Nothing if there is nothing to say. `alone` leaves out what inference found.
   std::optional<entry> value_info(const out_port& value, std::string_view name, bool alone) {
     const wire_view earlier = fitting_note(value);
-    const auto declared = [&] { return trusted(codec_.type_of(earlier)); };
+    const auto declared = [&] {
+      value_type stated = trusted(codec_.type_of(earlier));
+      // A change of precision keeps the nodes, and so their notes.
+      if (is_floating(stated.element) && is_floating(value.element())) stated.element = value.element();
+      return stated;
+    };
     const bool remarks = !earlier.without({value_field::name, value_field::type}).empty();
     if (alone || value.producer().is<builtin_ops::constant>() || is_held_constant(value.producer())) {
       if (earlier.bytes().empty() || !(alone || remarks)) return std::nullopt;
