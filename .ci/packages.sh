@@ -1,7 +1,8 @@
 # Sourced by the project's scripts. `require_packages NAME...` installs the Debian packages that are missing,
 # saying so first. On other systems it names them and goes on, since they may be there under other names.
 
-build_packages=(g++ cmake ninja-build ccache libboost-graph-dev libxtensor-dev libprotozero-dev)
+build_packages=(g++ cmake ninja-build ccache libboost-graph-dev libxtensor-dev libprotozero-dev
+  libflatbuffers-dev)
 command_packages=(libcli11-dev libfmt-dev nlohmann-json3-dev)
 clang_packages=(clang-19 libclang-rt-19-dev)
 

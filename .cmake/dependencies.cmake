@@ -3,11 +3,14 @@
 function(regraft_add_dependencies target)
   target_link_libraries(${target} INTERFACE $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:xtensor>)
 
-  # Only io/onnx and io/caffe need it, and it has no CMake package.
+  # Only io/onnx and io/caffe need the first, and only io/tflite the second. Their headers are all it takes.
   find_path(REGRAFT_PROTOZERO_DIR protozero/pbf_reader.hpp)
-  if(REGRAFT_PROTOZERO_DIR)
-    target_include_directories(${target} SYSTEM INTERFACE $<BUILD_INTERFACE:${REGRAFT_PROTOZERO_DIR}>)
-  endif()
+  find_path(REGRAFT_FLATBUFFERS_DIR flatbuffers/flatbuffers.h)
+  foreach(folder REGRAFT_PROTOZERO_DIR REGRAFT_FLATBUFFERS_DIR)
+    if(${folder})
+      target_include_directories(${target} SYSTEM INTERFACE $<BUILD_INTERFACE:${${folder}}>)
+    endif()
+  endforeach()
 
   # Clang 19 finds these versions' partial specializations ambiguous.
   if(xtensor_VERSION VERSION_LESS 0.26

@@ -14,7 +14,7 @@ struct writer;
 
 namespace stock {
 
-/// The ops of ONNX, ONNX Runtime, Caffe and OpenVINO.
+/// The ops of ONNX, ONNX Runtime, Caffe, OpenVINO and TFLite.
 const regraft::dialect& dialect();
 
 /// The front, middle and back passes.
@@ -35,5 +35,9 @@ regraft::any_pipeline front_passes();
 regraft::any_pipeline decompositions();
 /// `onnx_pipeline`.
 regraft::any_pipeline middle_passes();
+void add_tflite_ops(regraft::dialect& ops);
+regraft::any_pipeline tflite_passes();
+regraft::command::reader tflite_reader();
+regraft::command::writer tflite_writer();
 
 }  // namespace stock

@@ -3,5 +3,5 @@
 #include "stock.hpp"
 
 regraft::any_pipeline stock::pipeline() {
-  return middle_passes().with(front_passes()).with(regraft::targets_pipeline{});
+  return middle_passes().with(front_passes()).with(regraft::targets_pipeline{}).with(tflite_passes());
 }

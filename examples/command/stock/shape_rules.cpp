@@ -17,6 +17,7 @@ const regraft::dialect& stock::dialect() {
     add_shape_rules(ops);
     add_evaluators(ops);
     add_definitions(ops);
+    stock::add_tflite_ops(ops);
     return ops;
   }();
   return table;

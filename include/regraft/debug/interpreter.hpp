@@ -13,11 +13,12 @@
 #include "regraft/debug/inputs.hpp"
 #include "regraft/dialects/onnx/ops.hpp"
 #include "regraft/dialects/openvino/ops/control_flow.hpp"
+#include "regraft/dialects/tflite/ops.hpp"
 
 namespace regraft {
 
 /// Holds a value for each output that it has computed; in a loop or a function, that of the last pass. Of
-/// control flow it knows calls, and ONNX's and OpenVINO's If and Loop.
+/// control flow it knows calls, and the branches and loops of ONNX, OpenVINO and TFLite.
 class interpreter {
  public:
   /// What to do about a node whose shapes are known, but whose values cannot be computed.
@@ -89,7 +90,9 @@ class interpreter {
       set_gap(subject, why_null(operand));
       return {};
     }
-    if (subject.is<onnx_ops::if_, openvino_ops::if_>() && !inputs.empty()) return run_if(subject, inputs);
+    if (subject.is<onnx_ops::if_, openvino_ops::if_, tflite_ops::if_>() && !inputs.empty())
+      return run_if(subject, inputs);
+    if (subject.is<tflite_ops::while_>()) return run_while(subject, std::move(inputs));
     if (subject.is<openvino_ops::loop>() && inputs.size() >= 2)
       return run_enclosed_loop(subject, std::move(inputs));
     if (subject.is<onnx_ops::loop>() && inputs.size() >= 2) return run_loop(subject, std::move(inputs));
@@ -112,9 +115,9 @@ class interpreter {
   /// The branch that is not taken runs too, as far as it can, so that rewrites in it have values.
   tensors run_if(node subject, const tensors& inputs) {
     const auto truth = truth_of(inputs[0]);
-    const auto names = subject.is<onnx_ops::if_>()
-                           ? std::pair(onnx_ops::if_::then_branch, onnx_ops::if_::else_branch)
-                           : std::pair(openvino_ops::if_::then_body, openvino_ops::if_::else_body);
+    std::pair names(onnx_ops::if_::then_branch, onnx_ops::if_::else_branch);
+    if (subject.is<openvino_ops::if_>()) names = {openvino_ops::if_::then_body, openvino_ops::if_::else_body};
+    if (subject.is<tflite_ops::if_>()) names = {tflite_ops::if_::then_body, tflite_ops::if_::else_body};
     const body taken = subject.find_body(truth == true ? names.first : names.second);
     if (!truth || !taken) return {};
     const tensors arguments(inputs.begin() + 1, inputs.end());
@@ -124,6 +127,20 @@ class interpreter {
     }
     failure_ = std::move(earlier);
     return with_gaps_of(subject, taken, run(taken, arguments));
+  }
+
+  tensors run_while(node subject, tensors state) {
+    const body condition = subject.find_body(tflite_ops::while_::condition);
+    const body scope = subject.find_body(tflite_ops::while_::body);
+    for (std::int64_t pass = 0; condition && scope; ++pass) {
+      tensors returned = run(condition, state);
+      if (returned.size() == 1 && truth_of(returned[0]) == false)
+        return with_gaps_of(subject, scope, std::move(state));
+      state = run(scope, state);
+      returned.insert(returned.end(), state.begin(), state.end());
+      if (!may_go_on(subject, pass, returned)) break;
+    }
+    return {};
   }
 
   /// `state` starts as the trip count or -1, the condition, and the values that the body takes.

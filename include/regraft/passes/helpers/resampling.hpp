@@ -59,6 +59,20 @@ inline resizing plan_resize(const site& op) {
   return target;
 }
 
+/// Refuses what `resampled` cannot compute.
+inline outcome check_plan(const site& op, const resizing& plan) {
+  using tag = onnx_ops::resize;
+  if (plan.mapping == "tf_crop_and_resize" || plan.mapping == "half_pixel_symmetric")
+    return refuse("the target has no mode ", plan.mapping);
+  if (op[tag::antialias] != 0 || (plan.mode == "cubic" && op[tag::exclude_outside] != 0) ||
+      op[tag::keep_aspect_ratio_policy] != "stretch")
+    return refuse("it uses antialias, exclude_outside or keep_aspect_ratio_policy");
+  if (plan.mode != "nearest" && plan.mode != "linear" && plan.mode != "cubic")
+    return refuse("its mode is ", plan.mode);
+  const bool computes = plan.mode != "nearest" && !plan.axes.empty();
+  return computes && !is_floating(op.in().element()) ? refuse("it interpolates integers") : outcome();
+}
+
 /// A float32 value, with arithmetic that gives a constant where it can.
 class real_value {
  public:

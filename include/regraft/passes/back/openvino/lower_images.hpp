@@ -46,15 +46,8 @@ inline bool interpolates_rightly(const site& op, const resizing& plan, std::size
 inline outcome resize(const site& op) {
   using tag = from::resize;
   const resizing plan = plan_resize(op);
-  if (plan.mapping == "tf_crop_and_resize" || plan.mapping == "half_pixel_symmetric")
-    return refuse("OpenVINO has no mode ", plan.mapping);
-  if (op[tag::antialias] != 0 || (plan.mode == "cubic" && op[tag::exclude_outside] != 0) ||
-      op[tag::keep_aspect_ratio_policy] != "stretch")
-    return refuse("it uses antialias, exclude_outside or keep_aspect_ratio_policy");
-  if (plan.mode != "nearest" && plan.mode != "linear" && plan.mode != "cubic")
-    return refuse("its mode is ", plan.mode);
+  if (outcome possible = check_plan(op, plan); !possible) return possible;
   if (plan.axes.empty()) return pass_through(op);
-  if (plan.mode != "nearest" && !is_floating(op.in().element())) return refuse("it interpolates integers");
   const std::int64_t rank = rank_of(op.in());
   const bool spatial = rank <= 5 && std::ranges::min(plan.axes) >= std::min<std::int64_t>(2, rank - 2);
   bool is_native = spatial || plan.mode != "cubic";

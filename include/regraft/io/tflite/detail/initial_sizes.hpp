@@ -1,0 +1,121 @@
+// A file gives every tensor a shape in numbers, at which the runtime prepares the model before its user can
+// resize an input. So where sizes are symbolic, this finds small ones at which every op fits.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "regraft/core/inference.hpp"
+
+namespace regraft::detail::tflite_io {
+
+class initial_sizes {
+ public:
+  explicit initial_sizes(body main) : main_(main) {
+    bool is_static = true;
+    for (const node input : main.parameters()) {
+      const shape& declared = input[builtin_ops::parameter::type].shape;
+      is_static = is_static && input.out().shape().is_static();
+      for (std::size_t axis = 0; axis < declared.sizes().size(); ++axis) {
+        const auto name = declared[axis].symbol_name();
+        if (name) symbols_.try_emplace(std::string(*name), symbol{bounds_of(declared[axis]), axis == 0});
+      }
+    }
+    if (!is_static) search();
+  }
+
+  /// A size that only a run can tell is 1.
+  [[nodiscard]] ints of(const out_port& value) const {
+    const auto found = known_.find(value);
+    ints extents;
+    for (const dim& size : value.shape()) {
+      const dim tried = found != known_.end() ? found->second.shape[extents.size()] : chosen(size);
+      extents.push_back(size.constant().value_or(std::max<std::int64_t>(tried.constant().value_or(1), 0)));
+    }
+    return extents;
+  }
+
+ private:
+  struct symbol {
+    size_range bounds;
+    /// Whether it looks like a batch.
+    bool leads;
+    std::int64_t size = 1;
+  };
+
+  /// Powers of 2 suit most strides. One size may have to be the sum of two others.
+  void search() {
+    constexpr std::int64_t largest = 1 << 16;
+    const std::vector<node> order = main_.nodes();
+    for (const bool all_grow : {false, true}) {
+      for (std::int64_t size = 1; size <= largest; size *= 2) {
+        for (std::size_t doubled = 0; doubled <= symbols_.size(); ++doubled) {
+          std::size_t index = 0;
+          for (auto& [name, each] : symbols_) {
+            const std::int64_t wanted = (each.leads && !all_grow ? 1 : size) * (++index == doubled ? 2 : 1);
+            each.size = std::clamp(wanted, each.bounds.least, each.bounds.most);
+          }
+          if (fits(order, size)) return;
+        }
+      }
+    }
+    fail(
+        "TFLite needs sizes to start with, and the model runs at no power of 2; pin them, or give their "
+        "least, as in --dim ",
+        symbols_.empty() ? "NAME" : symbols_.rbegin()->first, "=24..");
+  }
+
+  [[nodiscard]] dim chosen(const dim& size) const {
+    return substitute(size, [&](std::string_view name) {
+      const auto found = symbols_.find(name);
+      return found != symbols_.end() ? std::optional<dim>(found->second.size) : std::nullopt;
+    });
+  }
+
+  bool fits(const std::vector<node>& order, std::int64_t unnamed) {
+    known_.clear();
+    return std::ranges::all_of(order, [&](node member) {
+      if (is_operation(member) && !member.has_bodies() && member.description().infer != nullptr)
+        return infer(member);
+      for (const out_port& output : member.outputs()) {
+        facts& known = known_[output] = output.known();
+        if (known.shape.is_static() || !known.shape.has_rank()) continue;
+        dims sizes;
+        for (const dim& size : known.shape) {
+          const bool is_open = !is_operation(member) && !chosen(size).is_constant();
+          sizes.push_back(is_open ? dim(sizes.empty() ? 1 : unnamed) : chosen(size));
+        }
+        known.shape = std::move(sizes);
+      }
+      return true;
+    });
+  }
+
+  /// Kernels refuse many an empty tensor.
+  bool infer(node member) {
+    std::vector<const facts*> inputs;
+    for (const out_port& operand : member.operands())
+      inputs.push_back(operand ? &known_.at(operand) : nullptr);
+    inference applied(member, inputs);
+    member.description().infer(applied);
+    bool is_empty = false;
+    for (const out_port& output : member.outputs()) {
+      const facts& known = known_[output] = std::move(applied.output(output.index()));
+      is_empty = is_empty || (known.shape.element_count() == 0 && output.shape().element_count() != 0);
+    }
+    return !applied.contradicted() && !is_empty;
+  }
+
+  body main_;
+  std::map<std::string, symbol, std::less<>> symbols_;
+  std::unordered_map<out_port, facts> known_;
+};
+
+}  // namespace regraft::detail::tflite_io
