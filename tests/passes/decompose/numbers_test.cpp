@@ -120,6 +120,20 @@ TEST_CASE("a decomposed op of two operands treats NaN and the infinities as the 
     check_rules(message("g (float[N,1] a, float[N] b) => (bool[N,N] y) { y = ", op, "(a, b) }"), inputs);
 }
 
+TEST_CASE("a decomposed quotient survives a divisor without a finite reciprocal") {
+  const tensor a = floats_of({1e-39, 3e-45, 1e-3, 0, 1e-30, 1e38, 1});
+  const tensor b = floats_of({1e-39, -1.5e-45, 2e-41, 1e-42, 1e-33, 1e30, 1e-28});
+  check_rules("g (float[N] a, float[N] b) => (float[N] y) { y = Div(a, b) }", {a, b});
+}
+
+TEST_CASE("minus infinity has a fractional power, but no root") {
+  const tensor x = floats_of({-inf, std::numeric_limits<float>::lowest(), -1, 0, 2, inf, nan});
+  for (const char* exponent : {"0.5", "-0.5", "1.5", "0.3", "-0.3"})
+    check_rules(message("g (float[N] x) => (float[N] y) <float e = {", exponent, "}> { y = Pow(x, e) }"),
+                {x});
+  check_rules(unary("Sqrt"), {x});
+}
+
 TEST_CASE("the least integer has no negative, and is still the minimum") {
   const tensor x = make_tensor(std::vector<std::int32_t>{5, std::numeric_limits<std::int32_t>::min(), -1});
   check_rules("g (int32[3] x) => (int32[1] y) { y = ReduceMin(x) }", {x}, {0, 0});

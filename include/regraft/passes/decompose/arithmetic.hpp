@@ -28,6 +28,13 @@ inline term mean_formula(const site& op, const term& first) {
   return total / op.root().input_count();
 }
 
+/// A factor that gives the least divisors a finite reciprocal. It is 1 for all but tiny ones.
+inline term subnormal_lift(const term& divisor) {
+  const bool is_double = divisor.element() == element_type::f64;
+  const term raised = divisor * (is_double ? 0x1p990 : 0x1p110);
+  return reciprocal(raised * raised + 1) * (is_double ? 0x1p53 : 0x1p24) + 1;
+}
+
 inline outcome div_as_mul(const site& op) {
   if (!is_floating(op.in().element())) return refuse("it does not divide floats");
   if (op.rw().is_exact()) return refuse("a product would round differently");
@@ -36,7 +43,12 @@ inline outcome div_as_mul(const site& op) {
   if (divisor &&
       !all_elements(divisor, [](double d) { return std::abs(d) >= 1 / safe && std::abs(d) <= safe; }))
     return refuse("the divisor has no normal reciprocal");
-  return op.become(cast(widened(op.in()) * reciprocal(widened(op.in(1))), op.in().element()));
+  const term x = widened(op.in());
+  const term by = widened(op.in(1));
+  if (divisor || op.in().element() == element_type::f16 || is<o::sqrt>(op.in(1)))
+    return op.become(cast(x * reciprocal(by), op.in().element()));
+  const term lift = subnormal_lift(by);
+  return op.become(cast(x * reciprocal(by * lift) * lift, op.in().element()));
 }
 
 /// `exponent` is positive.
@@ -44,6 +56,14 @@ inline term whole_power(const term& x, std::int64_t exponent) {
   if (exponent == 1) return x;
   const term root = whole_power(x, exponent / 2);
   return exponent % 2 == 0 ? root * root : root * root * x;
+}
+
+/// The base of a fractional power. Minus infinity has the powers of infinity, but no root or logarithm.
+inline term without_minus_infinity(const term& x) {
+  if (x.producer().is<o::abs, o::exp, o::relu>()) return x;
+  const double largest = x.element() == element_type::f64 ? std::numeric_limits<double>::max()
+                                                          : std::numeric_limits<float>::max();
+  return max(x, x * -0.5 - largest);
 }
 
 inline outcome pow_as_products(const site& op) {
@@ -55,11 +75,12 @@ inline outcome pow_as_products(const site& op) {
     return refuse("its exponent is not a small multiple of 1/2");
   if (!is_floating(op.in().element()) && (exponent < 0 || !is_whole))
     return refuse("the power of an integer would be a fraction");
-  const term x = size == 1 || exponent == 2 || exponent == 0.5 ? op.in() : widened(op.in());
+  const term x = size == 1 || exponent == 2 ? op.in() : widened(op.in());
   const auto whole = static_cast<std::int64_t>(size);
   const term base = exponent < 0 && is_whole ? 1 / x : x;
   if (is_whole) return op.become(cast(whole_power(base, whole), op.in().element()));
-  const term power = whole == 0 ? sqrt(x) : whole_power(x, whole) * sqrt(x);
+  const term radicand = without_minus_infinity(x);
+  const term power = whole == 0 ? sqrt(radicand) : whole_power(radicand, whole) * sqrt(radicand);
   return op.become(cast(exponent < 0 ? 1 / power : power, op.in().element()));
 }
 
@@ -70,9 +91,8 @@ inline term pow_formula(const site& op, const term& x) {
   const term y = cast(op.in(1), x.element());
   const auto is_plain = [](double base) { return base > 0 && base != 1 && std::isfinite(base); };
   const auto is_fraction = [](double exponent) { return exponent > std::floor(exponent); };
-  if ((op.in().value() && all_elements(op.in().value(), is_plain)) ||
-      (op.in(1).value() && all_elements(op.in(1).value(), is_fraction)))
-    return exp(y * log(x));
+  if (all_elements(op.in().value(), is_plain)) return exp(y * log(x));
+  if (all_elements(op.in(1).value(), is_fraction)) return exp(y * log(without_minus_infinity(x)));
   const term is_one = logical_or(logical_or(equal(y, 0), equal(x, 1)), logical_and(equal(x, -1), is_inf(y)));
   const term size = select(is_one, 1, exp(y * log(abs(x))));
   const term undefined = logical_and(logical_and(x<0, x> - infinity), floor(y) < y);
@@ -127,7 +147,8 @@ inline constexpr std::array arithmetic_rules{
         [](const site& op) { return op.rw().takes<o::pow>() ? op.become(pow(op.in(), -1)) : unwanted(); }),
     rule<o::round>(in_float32<round_formula>),
     rule<o::sign>(sign_by_selection),
-    rule<o::sqrt>([](const site& op) { return op.become(pow(op.in(), 0.5)); }),
+    // Minus infinity has a power, but no root.
+    rule<o::sqrt>([](const site& op) { return op.become(pow(max(op.in(), -1), 0.5)); }),
     rule<o::sub>([](const site& op) { return op.become(op.in() + -op.in(1)); }),
     rule<o::sum>(pairwise<o::add>),
 };

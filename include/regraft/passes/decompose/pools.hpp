@@ -101,6 +101,9 @@ inline outcome average_pool_as_conv(const site& op) {
   const auto window = window_of(op);
   if (!window || !op.in().shape()[1].is_constant())
     return refuse("its padding or its channels are not static");
+  if (op[o::average_pool::count_include_pad] != 0 && std::ranges::max(window->dilations) > 1 &&
+      std::ranges::max(window->overhang) > 0)
+    return refuse("runtimes disagree on what its dilated last window counts");
   const term x = widened(op.in());
   const term sums = window_sums(x, window->with_overhang());
   // What the mean leaves out: the overhang, and perhaps the padding.
