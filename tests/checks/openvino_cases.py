@@ -69,6 +69,7 @@ SIDES = [{"H": 6, "W": 9}, {"H": 20, "W": 4}, {"H": 90, "W": 110}]
 BATCHES = [{"N": 2}, {"N": 0}, {"N": 1}]
 SUMS = [{"K": 3}, {"K": 0}]
 TIES = 'y = Resize <nearest_mode = "round_prefer_ceil"> (x, "", "", s)'
+PADDED_POOL = "AveragePool <kernel_shape = [3, 3], pads = [1, 1, 1, 1], count_include_pad = 1>"
 TRAPS = {
     "blocks along the sum": quantized("int4[32,4]", "[2,4]", "axis = 0, block_size = 16"),
     "a last block that is short": quantized("uint4[32,4]", "[2,4]", "axis = 0, block_size = 20"),
@@ -106,6 +107,102 @@ TRAPS = {
         + """y, g_ = Loop (n, "", x, x) <body = b (int64 i, bool c, s, g) => (bool d, s2, g2) {
              d = Identity (c)  s2 = Tanh (s)  g2 = Concat <axis = 0> (g, s) }>""",
         [{"K": 3}, {"K": 1}],
+    ),
+    "a Loop's pieces beside other work": Trap(
+        "float[3,4,2] x, int64 n, float[3,M,1] a, float[1,4] w, float[3,1,4] b",
+        """u_, y, z = Loop (n, "", x, x) <body = b (int64 i, bool c, s, g) => (bool d, s2, g2, int64[3] p) {
+             d = Identity (c)  s2 = Tanh (s)  g2 = Concat <axis = 0> (g, s)  p = Shape (g) }>
+           m = MatMul (a, w)  v = Add (m, b)""",
+        [{"n": 2, "M": 4}, {"n": 3, "M": 40}],
+        "w b",
+    ),
+    "a branch's output beside other work": Trap(
+        "bool c, double[1,K,8] x, int64[N,N] i, float[1,64] w",
+        """y = If (c) <then_branch = a () => (double[1,K,8] t) { t = Neg (x) },
+                       else_branch = b () => (double[1,K,8] e) { e = Identity (x) }>
+           z = Gather (w, i)""",
+        [{"c": n == 5, "K": 2, "N": n, "i": np.zeros((n, n))} for n in (5, 50)],
+    ),
+    "a Loop that grows an empty tensor": Trap(
+        "float[6,0,1] x",
+        number("n", "int64", 3)
+        + """u_, y, z = Loop (n, "", x, x) <body = b (int64 i, bool c, s, g) => (bool d, s2, g2, p) {
+             d = Identity (c)  s2 = Tanh (s)  g2 = Concat <axis = 0> (g, s)  p = Identity (s) }>""",
+    ),
+    "the same, with pieces straight from it": Trap(
+        "float[6,0,1] x",
+        number("n", "int64", 3)
+        + number("t", "int64[3]", 1, 0, 1)
+        + """u_, y, z = Loop (n, "", x, x) <body = b (int64 i, bool c, s, g) => (bool d, s2, g2, p) {
+             d = Identity (c)  p = Expand (s, t)  s2 = Tanh (p)  g2 = Concat <axis = 0> (g, s) }>""",
+    ),
+    "rows without elements": Trap(
+        "float[N,K] x, float[2,0] w", "y = Concat <axis = 0> (x, w)", [{"N": 3, "K": 0}]
+    ),
+    "an empty Transpose": Trap("float[1,N,0] x", "y = Transpose <perm = [1, 2, 0]> (x)", BATCHES),
+    **{
+        f"bytes into {name}": Trap(
+            "float[N,2,4,4] x, int8[4,3] v, float[2] s, uint8[2] z",
+            number("u", "float", 0.023)
+            + number("c", "uint8", 121)
+            + number("top", "float", 1)
+            + f"q = QuantizeLinear (x, u, c)  d = DequantizeLinear (q, u, c)  {nodes}",
+            [{"N": 2, "s": [0.02, 0.03], "z": [128, 100]}],
+            "v s z",
+        )
+        for name, nodes in {
+            "a Clip": "y = Clip (d, u, top)",
+            "a padded pool": f"y = {PADDED_POOL} (d)",
+            "the same, by channel": "y = Relu (d)  r = QuantizeLinear (x, s, z)"
+            f"e = DequantizeLinear (r, s, z)  p = {PADDED_POOL} (e)",
+            "a norm": "y = InstanceNormalization <epsilon = 0.1> (d, s, s)",
+            "a product with a factor for each row": number("t", "int64[3]", -1, 2, 4)
+            + number("k", "float[2,1]", 2, 3)
+            + "r = Reshape (d, t)  e = DequantizeLinear (v, u)  p = MatMul (r, e)  y = Mul (p, k)",
+        }.items()
+    },
+    "a subsampled empty batch": Trap(
+        "float[N,3,4,4] x, float[2,3,1,1] w", "t = Tanh (x)  y = Conv <strides = [2, 2]> (t, w)", BATCHES, "w"
+    ),
+    "a pad longer than the window": Trap(
+        "float[2,1,3,2] x, float[1,1,2,2] w", "y = Conv <pads = [0, 4, 1, 3]> (x, w)", stored="w"
+    ),
+    "the same, in two parts": Trap(
+        "float[6,1,3,1] x, float[1,1,2,2] w",
+        number("p", "int64[8]", 0, 0, 2, 0, 0, 0, 2, 2)
+        + "t = Pad (x, p)  y = Conv <pads = [0, 1, 0, 1]> (t, w)",
+        stored="w",
+    ),
+    "a computed 0 that copies": Trap(
+        "float[N,N,6] x",
+        number("a", "int64[2]", 0, 1)
+        + number("c", "int64[1]", 6)
+        + "b = Shape <end = 1> (x)  t = Concat <axis = 0> (a, b, c)  y = Reshape (x, t)",
+        BATCHES,
+    ),
+    "two masks with one number": Trap(
+        "float[N,2,4,4] q, float[N,2,4,4] k, float[N,2,4,4] v, bool[4,1] m",
+        number("z", "float", 0)
+        + "s = MatMul (q, k)  p = Softmax (s)  w = Where (m, z, p)  t = MatMul (w, v)  y = Where (m, t, z)",
+        [{"N": 2, "m": [[True], [False], [False], [True]]}],
+    ),
+    "whole quotients": Trap(
+        "float[5] x, float[5] d",
+        number("c", "float", 41) + "p = Div (x, d)  y = Floor (p)  q = Div (x, c)  z = Floor (q)",
+        [{"x": [41, 94, 55, INF, 3], "d": [41, 47, 55, 2, INF]}, {"x": [3e37] * 5, "d": [55] * 5}],
+    ),
+    "a dynamic scale beside a tie": Trap(
+        "float[6] x", "y, s, z = DynamicQuantizeLinear (x)", [{"x": [0, 2, -3, -2.5, 1.34, 0.5]}]
+    ),
+    "numbers in place of NaN and infinity": Trap(
+        "float[9] x, float[9] a, float[9] b",
+        "e = Mul (x, a)  n = IsNaN (e)  y = Where (n, b, e)  i = IsInf (e)  z = Where (i, b, e)",
+        [{"x": [1, float("nan"), 2, -3, INF, 0, -INF, 1, 1]}],
+    ),
+    "the exponential of NaN": Trap(
+        "float[2,2] x",
+        number("a", "int64[1]", 1) + "y = Exp (x)  z = ReduceLogSumExp (x, a)",
+        [{"x": [[0, float("nan")], [-INF, 1]]}],
     ),
     "a sum of empty tensors": Trap(
         "float[3,K,0,K] x, float[1,1,1] a, float[1,0,1] b", "y = Sum (a, b, x)", SUMS

@@ -9,7 +9,8 @@ binding of the symbols (bit for bit under --exact), come out as the same bytes t
 optimized again. With less declared of its inputs, it must still be optimized without an error.
 
 Each of the --openvino graphs has one op with a lowering among such motifs. It is converted to IR, with or
-without the middle passes, and must give the original's outputs under OpenVINO.
+without the middle passes, and must give the original's outputs under OpenVINO. A quantizer may round a value
+halfway between two steps either way, so such a graph is also converted with --exact, where it may not.
 
 A failure is shrunk and printed; `--first SEED` with a count of 1 repeats it. Every middle pass and every
 lowering must fire, and some inputs must be an empty batch. Needs onnx, onnxruntime, openvino and numpy.
@@ -88,6 +89,10 @@ def lowerings() -> list[str]:
         "pad_normalize",
         "fence_wrong_fusions",
         "enclose_bodies",
+        "hold_body_outputs",
+        "correct_quotients",
+        "confine_integer_kernels",
+        "avoid_saturation",
         "separate_outputs",
         "lower_wrapping_pad",
     ]
@@ -140,7 +145,8 @@ def try_seed(hunt: Hunt, seed: int) -> Finding:
         return Finding(Counter(unusable=1), remark=str(reason))
     empty = sum(has_empty_batch(case.model, feeds) for feeds, _ in trials)
     found = Finding(Counter(graphs=1, trials=len(trials), empty=empty))
-    for mode in [case] if hunt.to_openvino else modes(case):
+    quantizes = any(node.op_type == "QuantizeLinear" for node in case.model.graph.node)
+    for mode in [case] if hunt.to_openvino and not quantizes else modes(case):
         try:
             fired = judge_of(hunt).check(mode, trials)
         except Refused as reason:

@@ -37,6 +37,11 @@ class Child:
         self.process.start()
         theirs.close()
 
+    def restart(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.start()
+
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
         with suppress(EOFError, ConnectionError):
             self.line.send((function, arguments))
@@ -46,7 +51,5 @@ class Child:
                 if error:
                     raise error
                 return result
-        self.process.kill()
-        self.process.join()
-        self.start()
+        self.restart()
         raise Crashed("the runtime crashes or hangs")

@@ -14,6 +14,7 @@ import onnx
 import onnxruntime as ort
 
 from .builder import Feeds
+from .control import free_names
 from .isolation import Child, Crashed
 
 Trials = list[tuple[Feeds, list[np.ndarray]]]
@@ -73,19 +74,42 @@ def is_near_overflow(array: np.ndarray) -> bool:
     return array.dtype == np.float32 and bool((np.abs(array[np.isfinite(array)]) > NEAR_OVERFLOW).any())
 
 
-def is_defined(model: onnx.ModelProto, feeds: Feeds) -> bool:
-    """ONNX Runtime lets an empty operand of a Concat have any shape, and leaves garbage in its place."""
-    joins = [node for node in model.graph.node if node.op_type == "Concat"]
-    names = sorted({name for node in joins for name in node.input})
+def undefined_outputs(node: onnx.NodeProto, values: dict[str, np.ndarray]) -> list[str]:
+    """Those that ONNX Runtime gives although the standard does not say what they are."""
+    axis = next((setting.i for setting in node.attribute if setting.name == "axis"), None)
+    if node.op_type == "Concat":
+        # It lets an empty operand have any shape, and leaves garbage in its place.
+        shapes = {tuple(np.delete(values[name].shape, axis or 0)) for name in node.input}
+        return list(node.output) * (len(shapes) > 1)
+    if node.op_type == "Compress":
+        # NumPy's compress, to which the standard refers, fails on a choice past the end.
+        x, chosen = (values[name] for name in node.input)
+        return list(node.output) * bool(chosen[x.size if axis is None else x.shape[axis] :].any())
+    # No pass of a Loop has shown the shape of its pieces.
+    return [name for name in node.output[len(node.input) - 2 :] if len(values[name]) == 0]
+
+
+def dependents(model: onnx.ModelProto, sources: set[str]) -> set[str]:
+    """`sources`, and all that the main graph computes from them."""
+    found = set(sources)
+    for node in model.graph.node:
+        if found.intersection(free_names([node])):
+            found.update(node.output)
+    return found
+
+
+def is_defined(model: onnx.ModelProto, feeds: Feeds, output: str) -> bool:
+    doubtful = [node for node in model.graph.node if node.op_type in ("Compress", "Concat", "Loop")]
+    names = sorted({name for node in doubtful for name in [*node.input, *node.output] if name})
+    if not names:
+        return True
     probe = copy.deepcopy(model)
-    probe.graph.node.extend(onnx.helper.make_node("Shape", [name], [f"{name} sizes"]) for name in names)
-    probe.graph.output.extend(onnx.ValueInfoProto(name=f"{name} sizes") for name in names)
+    probe.graph.node.extend(onnx.helper.make_node("Identity", [name], [f"{name} seen"]) for name in names)
+    probe.graph.output.extend(onnx.ValueInfoProto(name=f"{name} seen") for name in names)
     found = session(probe.SerializeToString()).run(None, feeds)[len(model.graph.output) :]
-    shapes = dict(zip(names, found, strict=True))
-    return all(
-        len({tuple(np.delete(shapes[name], node.attribute[0].i)) for name in node.input}) == 1
-        for node in joins
-    )
+    values = dict(zip(names, found, strict=True))
+    undefined = {name for node in doubtful for name in undefined_outputs(node, values)}
+    return output not in dependents(model, undefined)
 
 
 def run_original(case: Case) -> Trials:
@@ -199,7 +223,7 @@ class Judge:
         for index, ((feeds, wanted), outputs) in enumerate(zip(trials, produced, strict=True)):
             for output, want, got in zip(case.model.graph.output, wanted, outputs, strict=True):
                 found = difference(want, got, tolerance, signed_zeros)
-                if found and is_defined(case.model, feeds):
+                if found and is_defined(case.model, feeds, output.name):
                     raise Fault("differs", f"{output.name} in trial {index} is {found}")
         if self.optimize(source, case.flags)[0] != result:
             raise Fault("not deterministic")

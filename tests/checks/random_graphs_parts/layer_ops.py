@@ -251,10 +251,10 @@ def grid_of(b: Builder, extents: list[int]) -> tuple[list[int], dict[str, int]]:
     }
 
 
-def dequantized(b: Builder, extents: list[int]) -> Value:
+def dequantized(b: Builder, extents: list[int], real: type | None = None) -> Value:
     elements = [TensorProto.INT8, TensorProto.UINT8] + [TensorProto.INT4, TensorProto.UINT4] * (b.opset >= 21)
     element, (shape, settings) = b.choice(elements), grid_of(b, extents)
-    scale = between(b, shape, b.real if b.opset >= 19 else np.float32, 0.005, 0.05, 0.95)
+    scale = between(b, shape, real or b.real if b.opset >= 19 else np.float32, 0.005, 0.05, 0.95)
     zero = stored(b, shape, element) if b.chance() else None
     return observe(b, "DequantizeLinear", stored(b, extents, element), scale, zero, **settings)
 
@@ -296,7 +296,10 @@ def quantize(b: Builder, op: str) -> None:
     y = observe(b, op, x, scale, zero, **settings)
     if b.chance(0.7):
         y = observe(b, "DequantizeLinear", y, scale, zero, **settings)
-        arithmetic.matmul(b, y) if b.chance() else None
+        if b.chance():
+            observe(b, "MatMul", y, dequantized(b, [extents[-1], 4], np.float32))
+        elif b.chance():
+            arithmetic.matmul(b, y)
 
 
 def integer_matmul(b: Builder, op: str) -> None:

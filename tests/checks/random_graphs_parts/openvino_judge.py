@@ -12,7 +12,7 @@ import openvino
 
 from .builder import Feeds
 from .isolation import Child, Crashed
-from .judge import Case, Fault, Trials, Unusable, difference, run_tool, session
+from .judge import Case, Fault, Trials, Unusable, dependents, difference, is_defined, run_tool, session
 
 SETTINGS = {
     "INFERENCE_PRECISION_HINT": "f32",
@@ -56,6 +56,23 @@ def exceeds_precision(model: onnx.ModelProto, feeds: Feeds) -> bool:
         for a in [*arrays, *(fed for fed in feeds.values() if fed.dtype.kind in "iu")]
         if isinstance(a, np.ndarray)
     )
+
+
+def follows_tie(model: onnx.ModelProto, feeds: Feeds, output: str) -> bool:
+    """Whether `output` depends on a quantizer with a value about halfway between two steps."""
+    for quantizer in (node for node in model.graph.node if node.op_type == "QuantizeLinear"):
+        probe = onnx.ModelProto()
+        probe.CopyFrom(model)
+        for side, factor in (("below", 1 - 1e-5), ("above", 1 + 1e-5)):
+            probe.graph.initializer.append(onnx.numpy_helper.from_array(np.array(factor, np.float32), side))
+            probe.graph.node.append(onnx.helper.make_node("Mul", [quantizer.input[0], side], [f"{side} x"]))
+            probe.graph.node.append(quantizer)
+            probe.graph.node[-1].input[0], probe.graph.node[-1].output[0] = f"{side} x", f"{side} y"
+            probe.graph.output.append(onnx.ValueInfoProto(name=f"{side} y"))
+        below, above = session(probe.SerializeToString()).run(["below y", "above y"], feeds)
+        if (below != above).any() and output in dependents(model, set(quantizer.output)):
+            return True
+    return False
 
 
 def with_named_nodes(model: onnx.ModelProto) -> bytes:
@@ -109,6 +126,12 @@ class OpenVinoJudge:
         for index, ((feeds, wanted), outputs) in enumerate(zip(trials, produced, strict=True)):
             for output, want, got in zip(case.model.graph.output, wanted, outputs, strict=True):
                 found = difference(want, got, tolerance, signed_zeros=False, overflows=False)
-                if found and not (self.excuses_precision and exceeds_precision(case.model, feeds)):
+                if not found or not is_defined(case.model, feeds, output.name):
+                    continue
+                if "--exact" not in case.flags and follows_tie(case.model, feeds, output.name):
+                    continue
+                if not (self.excuses_precision and exceeds_precision(case.model, feeds)):
                     raise Fault("differs", f"{output.name} in trial {index} is {found}")
+                # An integer cut short can make a kernel write out of bounds, and crash a later model.
+                self.runtime.restart()
         return fired

@@ -79,6 +79,19 @@ TEST_CASE_METHOD(ir_files, "layers, ports and edges are numbered as the runtime 
   CHECK(each(edges, "", "to-port") == strings{"0", "0", "1", "0"});
 }
 
+TEST_CASE_METHOD(ir_files, "the Convert of stored float16 to float32 is marked as a decompression") {
+  const auto [element, marks] = GENERATE(
+      table<element_type, strings>({{element_type::f16, {"decompression"}}, {element_type::i8, {}}}));
+  const graph whole = blank("float16[2] x");
+  for (const out_port& source : {input_of(whole), whole.main().add_constant(make_scalar(element, 1))}) {
+    const node wide = whole.main().add<openvino_ops::convert>({source});
+    wide.set(openvino_ops::convert::destination_type = "f32");
+    wide.out().vouch(tensor_type(element_type::f32, source.shape()));
+    whole.main().add_result(message("y", source.shape().rank()), wide.out());
+  }
+  CHECK(each(written(whole).get_child("layers"), "rt_info.attribute", "name") == marks);
+}
+
 TEST_CASE_METHOD(ir_files, "the version is 11, or 10 on request") {
   const graph whole = blank();
   whole.main().add_result("y", add_layer(whole, "ReLU", {input_of(whole)}).out());

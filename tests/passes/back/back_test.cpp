@@ -30,6 +30,13 @@ graph lowered(std::string_view text, int opset = 17) {
   return whole;
 }
 
+/// With its If or Loop as the last op.
+graph lowered_without_slices(std::string_view text) {
+  graph whole = parse(text);
+  lower(whole, {.target = "openvino", .disable = {"hold_body_outputs"}});
+  return whole;
+}
+
 ints list_at(node subject, std::size_t input) {
   return to_vector<std::int64_t>(subject.operand(input).value());
 }
@@ -121,13 +128,13 @@ TEST_CASE("the passes for OpenVINO change nothing a second time, and nothing for
 
 TEST_CASE("a convolution gets an axis for its groups, and its bias as an Add") {
   const graph whole = lowered(R"(g (float[N,2,5,6] x) => (float[] y)
-      <float[2,1,1,1] w = {1, 2}, float[2] b = {3, 4}> { y = Conv<group=2, pads=[0,1,2,3]>(x, w, b) })");
+      <float[2,1,1,2] w = {1, 2, 3, 4}, float[2] b = {3, 4}> { y = Conv<group=2, pads=[0,1,1,2]>(x, w, b) })");
   CHECK(operations(whole) == "GroupConvolution Add");
   CHECK(last_op(whole).operand(1).value().extents() == ints{1, 2, 1, 1});
   const node convolution = last_op(whole).operand(0).producer();
-  CHECK(convolution.operand(1).value().extents() == ints{2, 1, 1, 1, 1});
+  CHECK(convolution.operand(1).value().extents() == ints{2, 1, 1, 1, 2});
   CHECK(convolution[openvino_ops::convolution::pads_begin] == ints{0, 1});
-  CHECK(convolution[openvino_ops::convolution::pads_end] == ints{2, 3});
+  CHECK(convolution[openvino_ops::convolution::pads_end] == ints{1, 2});
 }
 
 TEST_CASE("a pool that rounds up becomes one that rounds down") {
@@ -173,21 +180,29 @@ TEST_CASE("an input with a default becomes that constant") {
 }
 
 TEST_CASE("a branch is handed what it read from outside") {
-  const graph whole = lowered(R"(g (bool c, float[2] x) => (float[] y) {
+  const graph whole = lowered_without_slices(R"(g (bool c, float[2] x) => (float[] y) {
       y = If(c) <then_branch = a () => (float[] t) { t = Neg(x) }, else_branch = b () => (float[] e) { e = Abs(x) }> })");
   CHECK(operations(whole) == "If-8{Negative}{Abs}");
   CHECK(last_op(whole).input_count() == 2);
   CHECK(last_op(whole).captures().empty());
 }
 
+TEST_CASE("the output of a branch goes through one Slice, which keeps its shape") {
+  graph whole = lowered(R"(g (bool c, float[N,2] x) => (y) {
+      y = If(c) <then_branch = a () => (t) { t = Neg(x) }, else_branch = b () => (e) { e = Abs(x) }> })");
+  CHECK(operations(whole) == "If-8{Negative}{Abs} ShapeOf-3 Slice-8");
+  CHECK(to_string(last_op(whole).out().shape()) == "[N, 2]");
+  CHECK(lower(whole).rewrites() == 0);
+}
+
 /// A Loop over `x` and `u` whose body makes `p` and `q` from `v` and `w`, and whose scan output is `all`.
 graph lowered_loop(std::string_view limit, std::string_view condition, std::string_view work) {
-  return lowered(message(R"(g (int64 n, bool k, float[2] x, float[2] u) => (y, z, all)
+  return lowered_without_slices(message(R"(g (int64 n, bool k, float[2] x, float[2] u) => (y, z, all)
       <int64 three = {3}, int64 none = {0}, bool yes = {1}, int64[1] flat = {-1}> { y, z, all = Loop()",
-                         limit, ", ", condition, R"(, x, u)
+                                        limit, ", ", condition, R"(, x, u)
       <body = b (int64 i, bool c, float[2] v, float[2] w) => (c, float[2] p, float[2] q, float[2] s) {
         s = Abs(v) )",
-                         work, "}> }"));
+                                        work, "}> }"));
 }
 
 TEST_CASE("a Loop that may run no pass stands in an If, whose other branch gives the first values") {
@@ -240,7 +255,7 @@ TEST_CASE("a TopK whose count may be 0 takes one and cuts it off") {
 }
 
 TEST_CASE("an If's condition of several axes becomes a scalar") {
-  const graph whole = lowered(R"(g (bool[1,1] c, float[3] x) => (y) {
+  const graph whole = lowered_without_slices(R"(g (bool[1,1] c, float[3] x) => (y) {
       y = If(c) <then_branch = a () => (p) { p = Neg(x) }, else_branch = b () => (q) { q = Abs(x) }> })");
   CHECK(last_op(whole).operand(0).shape().has_rank(0));
 }
@@ -298,6 +313,69 @@ TEST_CASE("quantized weights are fenced only where their scales vary inside a bl
   }
   CHECK(lower(whole).rewrites("fence_wrong_fusions") == fences);
   CHECK(lower(whole).rewrites() == 0);
+}
+
+TEST_CASE("a quotient is corrected only if it is rounded, and its reciprocal may be inexact") {
+  const auto [divisor, reader, corrected] = GENERATE(table<const char*, const char*, std::size_t>(
+      {{"41", "Floor", 1}, {"41", "Cast<to=6>", 1}, {"41", "Sin", 0}, {"0.25", "Floor", 0}}));
+  graph whole = parse(
+      message("g (float[N] x) => (y) <float d = {", divisor, "}> { q = Div(x, d)  y = ", reader, "(q) }"));
+  CHECK(lower(whole).rewrites("correct_quotients") == corrected);
+  CHECK(lower(whole).rewrites() == 0);
+}
+
+TEST_CASE("a quantizer to bytes is a FakeQuantize, unless the run is exact") {
+  const auto [grid, exact, fakes] = GENERATE(table<const char*, bool, bool>({
+      {"float s = {0.1}, uint8 z = {3}", false, true},
+      {"float s = {0.37}, int8 z = {-128}", false, true},
+      {"float[2] s = {0.1, 0.37}, int8[2] z = {-128, 5}", false, false},
+      {"float s = {0.1}, uint8 z = {3}", true, false},
+      {"float s = {-0.1}, uint8 z = {3}", false, false},
+      {"float s = {0.1}, uint16 z = {3}", false, false},
+  }));
+  graph whole =
+      parse(message("g (float[N,2,999] x) => (y) <", grid, "> { y = QuantizeLinear(x, s, z) }"), 21);
+  CHECK(lower(whole, {.target = "openvino", .exact = exact}).leftovers.empty());
+  CHECK((operations(whole) == "FakeQuantize Convert") == fakes);
+}
+
+TEST_CASE("a dequantized value is fenced from the layers that would go wrong on its bytes") {
+  const auto [nodes, fences] = GENERATE(table<const char*, std::size_t>({
+      {"t = Transpose(d)  y = Relu(t)", 0},
+      {"t = Transpose(d)  y = Clip(t, s, one)", 1},
+      {"p = MatMul(d, w)  b = Add(p, columns)  y = Clip(b, s, one)", 0},
+      {"p = MatMul(d, w)  y = Mul(p, rows)", 1},
+  }));
+  graph whole = parse(message(R"(g (float[N,2,2] x, float[2,2] w) => (y)
+      <float s = {0.37}, float one = {1}, uint8 z = {3}, float[2] columns = {2, 3}, float[2,1] rows = {2, 3}> {
+      q = QuantizeLinear(x, s, z)  d = DequantizeLinear(q, s, z) )",
+                              nodes, " }"));
+  CHECK(lower(whole).rewrites("confine_integer_kernels") == fences);
+  CHECK(lower(whole).rewrites() == 0);
+}
+
+TEST_CASE("a product of bytes is split or fenced where a kernel could saturate it") {
+  const auto [weights, last_ops] = GENERATE(table<const char*, const char*>({
+      {"int8[2,1] w = {64, -64}, int8 wz = {0}", "Convert-1 Multiply MatMul"},
+      {"uint8[2,1] w = {36, 164}, uint8 wz = {100}", "Convert-1 Multiply MatMul"},
+      {"int8[2,1] w = {65, -128}, int8 wz = {0}", "MatMul Convert-1 Multiply MatMul Add"},
+      {"uint8[2,1] w = {0, 255}, uint8 wz = {128}", "MatMul Convert-1 Multiply MatMul Add"},
+      {"uint8[2,1] w = {0, 255}, uint8 wz = {100}", "Subtract Multiply Maximum MatMul"},
+  }));
+  graph whole = lowered(message("g (float[N,2] x) => (y) <", weights, R"(, float s = {0.37}, uint8 z = {3}> {
+      q = QuantizeLinear(x, s, z)  d = DequantizeLinear(q, s, z)  v = DequantizeLinear(w, s, wz)
+      y = MatMul(d, v) })"));
+  INFO(operations(whole));
+  CHECK(operations(whole).ends_with(last_ops));
+  CHECK(lower(whole).rewrites() == 0);
+}
+
+TEST_CASE("weights of 16 bits that are lowered behind their Cast are not folded any more") {
+  graph whole =
+      parse("g (float[2] x) => (y) <float16[2] w = {15360, 16384}> { c = Cast<to=1>(w)  y = Mul(x, c) }");
+  lower(whole, {.target = "openvino", .disable = {"fold_constants"}});
+  lower(whole);
+  CHECK(operations(whole) == "Convert-1 Multiply");
 }
 
 TEST_CASE("an Einsum states its output") {
@@ -386,7 +464,8 @@ TEST_CASE("the verifier names a faulty rule in the middle of a chain") {
       y = QLinearMatMul(a, s, z, b, s, z, s, z) })");
   verifier checking;
   const auto run = [&] {
-    back_passes().with<forget_zero_points>().run(whole, {.target = "openvino", .observers = {&checking}});
+    back_passes().with<forget_zero_points>().run(
+        whole, {.target = "openvino", .exact = true, .observers = {&checking}});
   };
   CHECK_THAT(error_of(run), mentions("pass forget_zero_points") && mentions("is wrong"));
   CHECK(checking.checked() > 0);
@@ -403,11 +482,11 @@ struct warp_as_extension {
 
 TEST_CASE("a user's op is the one cause of a refusal, until a rule makes it an extension layer") {
   graph whole = parse(R"(<ir_version: 10, opset_import: ["": 17, "acme": 1]>
-      g (float[2] x) => (y) { w = acme.Warp(x)  r = Relu(w)  y = Exp(r) })");
+      g (float[2] x) => (y) { w = acme.Warp(x)  r = Relu(w)  y = Sin(r) })");
   CHECK_THAT(error_of([&] { require_legal(lower(whole)); }), mentions("acme.Warp") && !mentions("Relu"));
   last_op(whole).operand(0).producer().operand(0).vouch(tensor_type(element_type::f32, {2}));
   CHECK(back_passes().with<warp_as_extension>().run(whole, {.target = "openvino"}).leftovers.empty());
-  CHECK(operations(whole) == "Warp-extension ReLU Exp");
+  CHECK(operations(whole) == "Warp-extension ReLU Sin");
 }
 
 }  // namespace

@@ -65,4 +65,9 @@ inline element_type element_named(std::string_view name) {
   return element_type::unknown;
 }
 
+/// Whether the runtime can keep weights of the type `stored`, and convert them only as it computes.
+constexpr bool decompresses(element_type stored, element_type computed) {
+  return (stored == element_type::f16 || stored == element_type::bf16) && computed == element_type::f32;
+}
+
 }  // namespace regraft::openvino_ops

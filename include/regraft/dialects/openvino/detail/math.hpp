@@ -52,6 +52,29 @@ inline results elu(calculation& op) {
   return {op.apply<onnx::elu>(op.all(), {onnx::elu::alpha = op[ov::elu::alpha]})};
 }
 
+/// Kernels differ at values halfway between two levels. Where 0 is a level, this rounds as ONNX does.
+inline results fake_quantize(calculation& op) {
+  const element_type element = op.input(0).element;
+  if (!op.evaluates()) return {op.input(0).type()};
+  const auto number = [&](double value) { return facts(make_scalar(element, value)); };
+  const auto last = static_cast<double>(op[ov::fake_quantize::levels] - 1);
+  const auto step_from = [&](std::size_t index) {
+    const facts span = op.apply<onnx::sub>(
+        {op.cast(op.input(index + 1), element_type::f64), op.cast(op.input(index), element_type::f64)});
+    return op.cast(op.apply<onnx::div>({span, make_scalar(last)}), element);
+  };
+  const facts step = step_from(1);
+  const facts start = op.apply<onnx::div>({op.in(1), step});
+  const facts first = op.apply<onnx::round>({start});
+  const facts offset = op.apply<onnx::sub>({start, first});
+  const facts holds_zero = op.apply<onnx::less>({op.apply<onnx::abs>({offset}), number(1e-3)});
+  const facts place = op.apply<onnx::sub>(
+      {op.apply<onnx::div>({op.in(), step}), op.apply<onnx::where>({holds_zero, number(0), offset})});
+  const facts level = op.apply<onnx::clip>(
+      {op.apply<onnx::sub>({op.apply<onnx::round>({place}), first}), number(0), number(last)});
+  return {op.apply<onnx::add>({op.apply<onnx::mul>({level, step_from(3)}), op.in(3)})};
+}
+
 inline results gelu(calculation& op) {
   const bool approximates = op[ov::gelu::approximation_mode] == "TANH";
   return {op.apply<onnx::gelu>(op.all(), {onnx::gelu::approximate = approximates ? "tanh" : "none"})};
@@ -162,11 +185,12 @@ inline void define_math(dialect& ops) {
   define<same_as<onnx::tanh>, ov::tanh>(ops);
 
   define<clamp, ov::clamp>(ops);
-  define<convert, ov::convert>(ops);
+  define<convert, ov::convert, ov::decompress>(ops);
   define<cum_sum, ov::cum_sum>(ops);
   define<divide, ov::divide>(ops);
   define<einsum, ov::einsum>(ops);
   define<elu, ov::elu>(ops);
+  define<fake_quantize, ov::fake_quantize>(ops);
   define<gelu, ov::gelu>(ops);
   define<is_inf, ov::is_inf>(ops);
   define<matmul, ov::matmul>(ops);

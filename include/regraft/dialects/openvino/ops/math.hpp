@@ -80,6 +80,12 @@ struct cum_sum : operation<"CumSum-3"> {
   static constexpr attribute_key<cum_sum, std::int64_t> reverse{"reverse"};
 };
 
+/// The same layer as `convert`, for weights that are to stay in their narrow type.
+struct decompress : operation<"Convert-1"> {
+  static constexpr trait traits = trait::pure | trait::unfoldable;
+  static constexpr attribute_key<decompress, std::string> destination_type{"destination_type"};
+};
+
 /// `m_pythondiv` rounds integers down rather than towards 0.
 struct divide : operation<"Divide"> {
   static constexpr attribute_key<divide, std::int64_t> m_pythondiv{"m_pythondiv", 1};
@@ -91,6 +97,11 @@ struct einsum : operation<"Einsum-7"> {
 
 struct elu : operation<"Elu"> {
   static constexpr attribute_key<elu, float> alpha{"alpha"};
+};
+
+/// (data, least input, most input, least output, most output). It rounds to one of `levels` even steps.
+struct fake_quantize : operation<"FakeQuantize"> {
+  static constexpr attribute_key<fake_quantize, std::int64_t> levels{"levels"};
 };
 
 struct gelu : operation<"Gelu-7"> {

@@ -76,6 +76,14 @@ inline void describe_loop(xml_element& layer, node loop) {
              {"purpose", "execution_condition"}});
 }
 
+/// The mark keeps the runtime from folding the weights into float32 as it loads them.
+inline void mark_decompression(xml_element& layer, node member) {
+  if (member.is<openvino_ops::convert, openvino_ops::decompress>() &&
+      member.operand(0).producer().is<builtin_ops::constant>() &&
+      openvino_ops::decompresses(member.operand(0).element(), member.out().element()))
+    add_child(add_child(layer, "rt_info"), "attribute", {{"name", "decompression"}, {"version", "0"}});
+}
+
 class net_writer {
  public:
   net_writer(body main, weight_layout& weights) : values_(main), weights_(&weights) {
@@ -145,6 +153,7 @@ class net_writer {
     if (member.is<builtin_ops::result>() && member.scope().is_main())
       set_attribute(layer, "output_names", escaped(values_[member]));
     write_data(layer, member);
+    mark_decompression(layer, member);
     if (member.input_count() > 0) {
       xml_element& ports = add_child(layer, "input");
       for (std::size_t port = 0; port < member.input_count(); ++port)

@@ -1,7 +1,6 @@
 // Reader(x)  ->  Reader(Maximum(x, x)), where the runtime would fuse the reader with what makes x, wrongly
 //
-// OpenVINO's runtime rewrites a model as it loads it, and some of its patterns check too
-// little. It drops an Identity before it looks for them, but sees through no Maximum.
+// OpenVINO's runtime rewrites a model as it loads it, and some of its patterns check too little.
 #pragma once
 
 #include <algorithm>
@@ -9,19 +8,13 @@
 #include <cstddef>
 #include <vector>
 
-#include "regraft/passes/back/openvino/helpers/lowering.hpp"
+#include "regraft/passes/back/openvino/helpers/fences.hpp"
 
 namespace regraft {
 namespace to_openvino {
 
 inline bool is_arithmetic(node subject) {
   return subject.is<to::add, to::subtract, to::multiply, to::divide, to::power, to::maximum, to::minimum>();
-}
-
-/// A constant, possibly converted.
-inline bool is_stored(out_port value) {
-  while (value.producer().is<to::convert>()) value = value.producer().operand(0);
-  return value.producer().is<builtin_ops::constant>();
 }
 
 /// Norms, activations and biases are matched by their constants' values, whatever axes those add.
@@ -41,7 +34,7 @@ inline bool is_widened_by_constant(node reader, std::size_t input) {
 inline bool follows_widening(node reader, std::size_t input) {
   const node maker = reader.operand(input).producer();
   return is_arithmetic(maker) && std::ranges::any_of(std::array{0U, 1U}, [&](std::size_t side) {
-           return is_stored(maker.operand(side)) &&
+           return is_stored(maker.operand(side)) && !is_stored(maker.operand(1 - side)) &&
                   maker.operand(side).shape().rank() > maker.operand(1 - side).shape().rank();
          });
 }
@@ -85,6 +78,24 @@ inline bool may_pad_nothing(node reader, std::size_t input) {
     return false;
   const dims& sizes = pad.operand(0).shape().sizes();
   return sizes.size() > 2 && !std::all_of(sizes.begin() + 2, sizes.end(), provably_positive);
+}
+
+/// It is merged too if the pads then exceed the window, where a convolution's kernel reads past the data.
+inline bool pads_beyond_window(node reader, std::size_t input) {
+  const node pad = reader.operand(input).producer();
+  if (input != 0 || !pad.is<to::pad>() || !reader.is<to::convolution, to::group_convolution>()) return false;
+  const ints& dilations = reader[to::convolution::dilations];
+  const auto exceeds = [&](const ints& own, const out_port& added) {
+    const auto amounts = added.known().integers();
+    for (std::size_t index = 0; amounts && index < own.size(); ++index) {
+      const dim kernel = reader.operand(1).shape()[static_cast<std::int64_t>(index) - std::ssize(own)];
+      if (!provably_at_most(own[index] + amounts->at(index + 2), ((kernel - 1) * dilations[index]) + 1))
+        return true;
+    }
+    return false;
+  };
+  return exceeds(reader[to::convolution::pads_begin], pad.operand(1)) ||
+         exceeds(reader[to::convolution::pads_end], pad.operand(2));
 }
 
 /// One size of a computed target becomes -1. Beside a size of 0 that is right only if the others fit anyway.
@@ -144,6 +155,40 @@ inline bool is_product_with_channels(node reader, std::size_t input) {
   return x.producer().is<to::matmul>();
 }
 
+inline bool selects_same_number(node first, node second) {
+  const auto chooses = [&](const tensor& number) {
+    return number && number.size() == 1 &&
+           (first.operand(1).value() == number || first.operand(2).value() == number);
+  };
+  return first.is<to::select>() && (chooses(second.operand(1).value()) || chooses(second.operand(2).value()));
+}
+
+/// The layers around an attention's Softmax become one kernel, which does not compile if Selects in two of
+/// its loops share a number.
+inline bool shares_number_across_attention(node reader, std::size_t input) {
+  if (input == 0 || !reader.is<to::select>()) return false;
+  constexpr int longest_fusion = 32;
+  bool is_apart = false;
+  bool has_softmax = false;
+  bool shares = false;
+  node step = reader.operand(input).producer();
+  for (int count = 0; count < longest_fusion && step.input_count() > 0 && !is_fence(step); ++count) {
+    is_apart = is_apart || step.is<to::softmax, to::matmul>();
+    has_softmax = has_softmax || step.is<to::softmax>();
+    shares = shares || (is_apart && selects_same_number(step, reader));
+    if (shares && has_softmax) return true;
+    // The scores have all the axes that a mask has.
+    const std::vector<out_port> operands = step.operands();
+    const auto scores = std::ranges::find_if(operands, [&](const out_port& given) {
+      return given && is_floating(given.element()) && !is_stored(given) &&
+             (step.find("auto_broadcast") == nullptr || given.shape() == step.out().shape());
+    });
+    if (scores == operands.end()) return false;
+    step = scores->producer();
+  }
+  return false;
+}
+
 /// The scale and any zero point, if `weights` are stored numbers, less a zero point, times a scale.
 inline std::vector<out_port> dequantizing_operands(const out_port& weights) {
   const node product = weights.producer();
@@ -155,7 +200,7 @@ inline std::vector<out_port> dequantizing_operands(const out_port& weights) {
       operands.push_back(steps.producer().operand(1));
       steps = steps.producer().operand(0);
     }
-    if (steps.producer().is<to::convert>() && is_stored(steps)) return operands;
+    if (steps.producer().is<to::convert, to::decompress>() && is_stored(steps)) return operands;
   }
   return {};
 }
@@ -169,13 +214,14 @@ inline bool is_scaled_along_sum(node reader, std::size_t input) {
   bool sums_rows = reader[to::matmul::transpose_b] == 0;
   bool is_plain = matrix.has_rank(2);
   int reshapes = 0;
-  while (weights.producer().is<to::convert, to::transpose, to::reshape, to::squeeze, to::unsqueeze>()) {
+  while (weights.producer()
+             .is<to::convert, to::decompress, to::transpose, to::reshape, to::squeeze, to::unsqueeze>()) {
     const node step = weights.producer();
     if (step.is<to::transpose>()) {
       is_plain = is_plain && reshapes == 0 && step.operand(1).known().integers() == ints{1, 0};
       sums_rows = !sums_rows;
     }
-    reshapes += step.is<to::convert, to::transpose>() ? 0 : 1;
+    reshapes += step.is<to::convert, to::decompress, to::transpose>() ? 0 : 1;
     weights = step.operand(0);
   }
   const shape& stored = weights.shape();
@@ -191,14 +237,11 @@ inline bool is_scaled_along_sum(node reader, std::size_t input) {
 }
 
 inline constexpr std::array wrong_fusions{
-    is_widened_by_constant, has_dropped_axis,         follows_integer_reduction, may_broadcast_to_nothing,
-    may_pad_nothing,        may_reshape_nothing,      may_copy_for_zero,         may_share_transpose,
-    is_sliced_again,        is_product_with_channels, is_scaled_along_sum,       follows_widening,
-    scales_unusual_product};
-
-inline bool is_fence(node subject) {
-  return subject.is<to::maximum, to::logical_and>() && subject.operand(0) == subject.operand(1);
-}
+    is_widened_by_constant,   has_dropped_axis,    follows_integer_reduction,
+    may_broadcast_to_nothing, may_pad_nothing,     may_reshape_nothing,
+    may_copy_for_zero,        may_share_transpose, is_sliced_again,
+    is_product_with_channels, is_scaled_along_sum, follows_widening,
+    scales_unusual_product,   pads_beyond_window,  shares_number_across_attention};
 
 inline bool needs_fence(node reader, std::size_t input) {
   const auto has_rank = [](const out_port& value) { return value && value.shape().has_rank(); };
@@ -211,13 +254,13 @@ inline bool needs_fence(node reader, std::size_t input) {
 
 namespace passes {
 struct fence_wrong_fusions;
-struct enclose_bodies;
+struct avoid_saturation;
 }  // namespace passes
 
 template <>
 struct pass<passes::fence_wrong_fusions> {
   static constexpr phase stage = phase::back;
-  using run_after = list<passes::enclose_bodies>;
+  using run_after = list<passes::avoid_saturation>;
 
   static void run(body scope, rewriter& rw) {
     using namespace to_openvino;
@@ -225,12 +268,7 @@ struct pass<passes::fence_wrong_fusions> {
     for (const node reader : scope.nodes()) {
       for (std::size_t input = 0; input < std::min(reader.input_count(), most_fused_inputs); ++input) {
         if (!needs_fence(reader, input)) continue;
-        rw.attempt(reader, [&] {
-          const term x = rw[reader.operand(input)];
-          reader.set_operand(input, x.element() == element_type::boolean ? broadcasting<to::logical_and>(x, x)
-                                                                         : broadcasting<to::maximum>(x, x));
-          return outcome();
-        });
+        rw.attempt(reader, [&] { return fence(reader, input, rw); });
       }
     }
   }

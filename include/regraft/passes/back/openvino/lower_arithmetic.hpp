@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <limits>
 
 #include "regraft/passes/back/openvino/helpers/lowering.hpp"
 #include "regraft/passes/back/openvino/helpers/narrow_integers.hpp"
@@ -19,6 +20,11 @@ outcome of_two(const site& op) {
 /// The runtime drops an Abs from arithmetic on sizes, as if that were never negative.
 inline outcome magnitude(const site& op) {
   return is_signed_integer(op.in().element()) ? op.become(max(op.in(), -op.in())) : elementwise<to::abs>(op);
+}
+
+/// The runtime's Exp turns NaN into infinity. Its Maximum gives the second operand if that is NaN.
+inline outcome exponential(const site& op) {
+  return op.become(broadcasting<to::maximum>(make<to::exp>(op.in()), op.in()));
 }
 
 inline outcome divide(const site& op) {
@@ -63,9 +69,24 @@ inline outcome clamp(const site& op) {
   return op.become(most ? min(raised, most) : raised);
 }
 
+/// In a fused kernel, the runtime's IsNaN and IsInf overwrite their operand for its other readers.
+inline outcome is_not_a_number(const site& op) {
+  return op.become(broadcasting<to::not_equal>(op.in(), op.in()));
+}
+
+inline double largest_finite(element_type element) {
+  if (element == element_type::f16) return 65504;
+  if (element == element_type::bf16) return 0x1.FEp127;
+  return element == element_type::f32 ? std::numeric_limits<float>::max()
+                                      : std::numeric_limits<double>::max();
+}
+
 inline outcome is_infinite(const site& op) {
-  return op.become<to::is_inf>(op.in(), to::is_inf::detect_negative = op[from::is_inf::detect_negative],
-                               to::is_inf::detect_positive = op[from::is_inf::detect_positive]);
+  const term x = op.in();
+  const double largest = largest_finite(x.element());
+  const bool below = op[from::is_inf::detect_negative] != 0;
+  if (op[from::is_inf::detect_positive] != 0) return op.become((below ? abs(x) : x) > largest);
+  return op.become(below ? x < -largest : x < x);
 }
 
 /// OpenVINO leaves undefined a shift that is negative or as long as the type. In ONNX it shifts out every
@@ -103,12 +124,12 @@ inline constexpr std::array arithmetic_rules{
     rule<from::div>(checked<wrapping<divide>>),
     rule<from::equal>(checked<elementwise<to::equal>>),
     rule<from::erf>(checked<elementwise<to::erf>>),
-    rule<from::exp>(checked<elementwise<to::exp>>),
+    rule<from::exp>(checked<exponential>),
     rule<from::floor>(checked<elementwise<to::floor>>),
     rule<from::greater>(checked<elementwise<to::greater>>),
     rule<from::greater_or_equal>(checked<elementwise<to::greater_equal>>),
     rule<from::is_inf>(checked<is_infinite>),
-    rule<from::is_nan>(checked<elementwise<to::is_nan>>),
+    rule<from::is_nan>(checked<is_not_a_number>),
     rule<from::less>(checked<elementwise<to::less>>),
     rule<from::less_or_equal>(checked<elementwise<to::less_equal>>),
     rule<from::log>(checked<elementwise<to::log>>),

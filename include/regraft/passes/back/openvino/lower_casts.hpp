@@ -39,8 +39,16 @@ inline outcome convert(const site& op) {
   return op.become(wraps ? wrapped(x, element) : converted(x, element));
 }
 
+/// Weights that are stored in 16 bits stay so, although their value may be known.
+inline outcome convert_or_decompress(const site& op) {
+  const bool is_compressed = is<builtin_ops::constant>(op.in()) && op.in().value().size() > 1 &&
+                             to::decompresses(op.in().element(), op.out().element());
+  return is_compressed ? op.become(decompressed(op.in(), op.out().element()))
+                       : checked<convert, to::has_spelling>(op);
+}
+
 inline constexpr std::array casts_rules{
-    rule<from::cast>(checked<convert, to::has_spelling>),
+    rule<from::cast>(convert_or_decompress),
 };
 
 }  // namespace to_openvino

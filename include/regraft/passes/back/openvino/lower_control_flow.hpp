@@ -58,6 +58,10 @@ inline node add_loop(const site& op, body scope, std::vector<out_port> operands)
   for (std::size_t index = 0; index < returned.size(); ++index) {
     out_port value = returned[index];
     if (index > carried) {
+      // The runtime forgets that a carried value is empty, and then does not compile its pieces.
+      const auto extents = old.results().at(index).operand(0).shape().extents();
+      if (extents && checked_product(*extents) == 0)
+        value = into.add_constant(tensor::owning(value.element(), *extents, {}));
       value = into.add<to::unsqueeze>({value, into.add_constant(make_tensor(ints{0}))}).out();
     } else if (index > 0 && may_view_another(value, arguments[index + 1], std::span(arguments).subspan(2))) {
       value = into.add<to::identity>({value}).out();

@@ -1,6 +1,7 @@
 // Ops that reshape, cut, join or make tensors, for OpenVINO IR.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>
@@ -20,9 +21,28 @@ term list_operand(const site& op, const attribute_key<Op, ints>& key, std::size_
   return op.root().find(key) != nullptr ? numbers(op.in(), op[key]) : op.in(index);
 }
 
+/// The runtime makes -1 of the one computed size of a target whose others are numbers or copies. If that size
+/// comes to 0, it then copies nothing. So there the sizes that a constant 0 copies are computed too.
+inline term without_constant_zeros(const site& op) {
+  term target = op.in(1);
+  const auto sizes = target.known().elements();
+  if (!sizes || target.value() || provably_positive(op.in().shape().element_count())) return target;
+  bool may_copy_another = false;
+  for (std::size_t axis = 0; axis < std::min(sizes->size(), op.in().shape().rank()); ++axis) {
+    const dim& size = (*sizes)[axis];
+    may_copy_another |= !size.is_constant() && !provably_positive(size) && size != op.in().shape()[axis];
+  }
+  for (const std::int64_t axis : axis_range(0, may_copy_another ? std::ssize(*sizes) : 0)) {
+    if ((*sizes)[static_cast<std::size_t>(axis)] == 0)
+      target = make<from::scatter_elements>(target, ints{axis}, count_of(op.in(), {axis}));
+  }
+  return target;
+}
+
 inline outcome change_shape(const site& op) {
   const bool copies = op[from::reshape::allowzero] == 0;
-  return op.become<to::reshape>(op.in(0), op.in(1), to::reshape::special_zero = copies ? 1 : 0);
+  return op.become<to::reshape>(op.in(0), copies ? without_constant_zeros(op) : op.in(1),
+                                to::reshape::special_zero = copies ? 1 : 0);
 }
 
 template <op_type Op>
@@ -38,12 +58,26 @@ outcome change_rank(const site& op) {
 inline outcome permute(const site& op) {
   const auto order = onnx_semantics::permutation(op.root());
   if (order && order->empty()) return pass_through(op);
-  return order ? op.become<to::transpose>(op.in(), as_ints(*order)) : refuse("its perm is no permutation");
+  if (!order) return refuse("its perm is no permutation");
+  // The runtime may make it a Reshape, in whose target a size of 0 copies another.
+  if (op.in().shape().element_count() == 0)
+    return op.become(broadcast_to(scalar_like(op.in(), 0), gather(shape_of(op.in()), as_ints(*order))));
+  return op.become<to::transpose>(op.in(), as_ints(*order));
 }
 
+/// The runtime drops an operand without elements, although it may add to the size of the joined axis.
 inline outcome join(const site& op) {
-  return op.become<to::concat>(op.root().operands(),
-                               to::concat::axis = from_front(op[from::concat::axis], op.out()));
+  const std::int64_t axis = from_front(op[from::concat::axis], op.out());
+  const std::vector<out_port> parts = op.root().operands();
+  const auto is_hollow = [&](const out_port& part) {
+    return std::ranges::count(part.shape(), dim(0)) > (part.shape()[axis] == 0 ? 1 : 0);
+  };
+  if (std::ranges::none_of(parts, is_hollow)) return op.become<to::concat>(parts, to::concat::axis = axis);
+  term length = count_of(op.in(), {axis});
+  for (std::size_t index = 1; index < parts.size(); ++index) length = length + count_of(op.in(index), {axis});
+  const term model = op.rw()[*std::ranges::find_if(parts, is_hollow)];
+  const term sizes = size_list({sizes_of(model, 0, axis), length, sizes_of(model, axis + 1, rank_of(model))});
+  return op.become(broadcast_to(scalar_like(model, 0), sizes));
 }
 
 /// From opset 18 on, the parts are as long as an even share rounded up, and the last takes the rest.

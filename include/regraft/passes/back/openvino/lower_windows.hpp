@@ -34,16 +34,37 @@ inline outcome become_biased(const site& op, const term& sums) {
   return op.become(op.in(2) ? sums + on_axis(op.in(2), 1, rank_of(sums)) : sums);
 }
 
+/// Whether `reader` is a convolution, lowered or not, that reads single elements and skips some.
+inline bool only_subsamples(node reader) {
+  if (!reader.is<from::conv, to::convolution>()) return false;
+  const ints& strides =
+      reader.is<from::conv>() ? reader[from::conv::strides] : reader[to::convolution::strides];
+  const dims& sizes = reader.operand(1).shape().sizes();
+  return sizes.size() > 2 && std::ranges::any_of(strides, [](std::int64_t stride) { return stride > 1; }) &&
+         std::all_of(sizes.begin() + 2, sizes.end(), [](const dim& size) { return size == 1; });
+}
+
+/// If all readers of `x` only subsample, the runtime moves their strides up into a pool, which fails on an
+/// empty batch. They do not pass a Slice.
+inline term keeping_strides(const term& x) {
+  const bool stay = provably_positive(x.shape()[0]) || is<builtin_ops::parameter>(x) ||
+                    x.any_destination([](const in_port& use) { return !only_subsamples(use.consumer()); });
+  return stay ? x : cropped(x, 0, count_of(x, {0}));
+}
+
 inline outcome conv(const site& op) {
   if (outcome possible = check_convolution(op); !possible) return possible;
   auto slide = window_of(op.root());
   if (!slide) return refuse("the size of its window is unknown");
+  // The runtime skips empty data, and reads past the data if a pad is longer than the window.
   bool may_see_pads_alone = false;
   for (std::size_t index = 0; index < slide->axes.size(); ++index) {
-    may_see_pads_alone |= slide->before[index] + slide->after[index] >= slide->axes[index].extent() &&
+    const std::int64_t extent = slide->axes[index].extent();
+    may_see_pads_alone |= std::max(slide->before[index], slide->after[index]) > extent;
+    may_see_pads_alone |= slide->before[index] + slide->after[index] >= extent &&
                           !provably_positive(op.in().shape()[index + 2]);
   }
-  const term x = may_see_pads_alone ? with_pads_as_data(op.in(), *slide) : op.in();
+  const term x = may_see_pads_alone ? with_pads_as_data(op.in(), *slide) : keeping_strides(op.in());
   return become_biased(op, convolved<to::convolution, to::group_convolution>(op, x, slide->settings()));
 }
 

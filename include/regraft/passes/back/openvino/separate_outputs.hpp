@@ -12,13 +12,13 @@ namespace regraft {
 
 namespace passes {
 struct separate_outputs;
-struct lower_control_flow;
+struct hold_body_outputs;
 }  // namespace passes
 
 template <>
 struct pass<passes::separate_outputs> {
   static constexpr phase stage = phase::back;
-  using run_after = list<passes::lower_control_flow>;
+  using run_after = list<passes::hold_body_outputs>;
   static constexpr bool enters_bodies = false;
 
   static void run(body scope, rewriter& rw) {

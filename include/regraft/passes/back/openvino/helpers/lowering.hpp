@@ -70,6 +70,12 @@ inline term converted(const term& x, element_type element) {
   return make<to::convert>(x, to::convert::destination_type = type_name(element));
 }
 
+/// The same for stored weights, which are then not folded.
+inline term decompressed(const term& weights, element_type element) {
+  if (weights.element() == element) return weights;
+  return make<to::decompress>(weights, to::decompress::destination_type = type_name(element));
+}
+
 /// A vector along `axis` of `rank` axes. The runtime fuses a bias best if it has them all.
 inline term on_axis(const term& values, std::int64_t axis, std::int64_t rank) {
   ints target(static_cast<std::size_t>(rank), 1);

@@ -1,0 +1,95 @@
+// Reader(dequantized x)  ->  Reader(Maximum(x, x)), unless the reader is known to work rightly on integers
+//
+// In a model with a FakeQuantize, the runtime moves each scale and zero point past as many layers as it can.
+// Many then go wrong: a Clamp's bounds are rounded to whole steps, a pool's pads stand for another number,
+// and a factor for each row is applied to the columns.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <unordered_map>
+
+#include "regraft/passes/back/openvino/helpers/integer_kernels.hpp"
+
+namespace regraft {
+namespace to_openvino {
+
+/// A float value that the runtime may hold as integers and a scale.
+struct scaled_value {
+  /// Otherwise it is a sum.
+  bool is_bytes = false;
+  /// The one axis, from the back, along which a sum's scale may vary. 0 stands for none.
+  std::int64_t channels = 0;
+};
+
+inline bool varies_only_along(const shape& sizes, std::int64_t channels) {
+  for (std::int64_t axis = -1; axis >= -std::ssize(sizes.sizes()); --axis) {
+    if (axis != channels && sizes[axis] != 1) return false;
+  }
+  return true;
+}
+
+/// The runtime takes any floats less a constant, times a constant, for dequantized ones.
+inline bool looks_dequantized(node product) {
+  if (!product.is<to::multiply>() || !is_floating(product.out().element())) return false;
+  const node centred = product.operand(0).producer();
+  return is_stored(product.operand(1)) && centred.is<to::subtract>() && !is_stored(centred.operand(0)) &&
+         is_stored(centred.operand(1));
+}
+
+/// Whether the runtime leaves the scale ahead of `reader`, or takes it in, and gives plain floats.
+inline bool ends_scaling(node reader, const scaled_value& x) {
+  return reader.is<builtin_ops::result, to::shape_of, to::fake_quantize, to::elu, to::gelu, to::hswish,
+                   to::mish, to::sigmoid, to::softmax, to::swish, to::tanh>() ||
+         is_fence(reader) || (!x.is_bytes && is_product(reader));
+}
+
+/// What `reader` makes of `x` at `input`, if the runtime may move the scale past it.
+inline std::optional<scaled_value> scaling_after(node reader, std::size_t input, const scaled_value& x) {
+  if (reader.is<to::relu>() || (x.is_bytes ? moves_bytes(reader) : reader.is<to::clamp>())) return x;
+  if (is_product(reader) && input == 0 && rank_of(reader.operand(0)) > 1 && rank_of(reader.operand(1)) > 1)
+    return scaled_value{.channels = reader.is<to::matmul>() ? -1 : 1 - rank_of(reader.out())};
+  if (!reader.is<to::add, to::subtract, to::multiply>()) return std::nullopt;
+  const out_port other = reader.operand(1 - input);
+  if (reader.operand(input).shape() != reader.out().shape()) return std::nullopt;
+  if (is_stored(other)) return varies_only_along(other.shape(), x.channels) ? std::optional(x) : std::nullopt;
+  return reader.is<to::add>() ? std::optional(scaled_value{}) : std::nullopt;
+}
+
+}  // namespace to_openvino
+
+namespace passes {
+struct confine_integer_kernels;
+struct correct_quotients;
+struct hold_body_outputs;
+}  // namespace passes
+
+template <>
+struct pass<passes::confine_integer_kernels> {
+  static constexpr phase stage = phase::back;
+  using run_after = list<passes::correct_quotients, passes::hold_body_outputs>;
+
+  static void run(body scope, rewriter& rw) {
+    using namespace to_openvino;
+    if (!may_get_integer_kernels(scope)) return;
+    std::unordered_map<out_port, scaled_value> scaled;
+    for (const node reader : scope.nodes()) {
+      if (reader.is<to::convert>() && is_byte(reader.operand(0).element()) && !is_stored(reader.operand(0)) &&
+          is_floating(reader.out().element()))
+        scaled[reader.out()] = {.is_bytes = true};
+      for (std::size_t input = 0; input < reader.input_count(); ++input) {
+        const auto found = scaled.find(reader.operand(input));
+        if (found == scaled.end() || ends_scaling(reader, found->second)) continue;
+        if (const auto after = scaling_after(reader, input, found->second)) {
+          scaled[reader.out()] = *after;
+        } else {
+          rw.attempt(reader, [&] { return fence(reader, input, rw); });
+        }
+      }
+      if (looks_dequantized(reader)) scaled.try_emplace(reader.out());
+    }
+  }
+};
+
+}  // namespace regraft
