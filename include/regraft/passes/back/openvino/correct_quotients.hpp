@@ -8,22 +8,20 @@
 #include <limits>
 #include <utility>
 
-#include "regraft/passes/back/openvino/helpers/fences.hpp"
+#include "regraft/passes/back/openvino/helpers/lowering.hpp"
 
 namespace regraft {
 namespace to_openvino {
 
-/// Whether `value` is rounded within `steps` layers that only bound, shift or move it, or divide by it.
+/// Whether `value` is rounded within `steps` layers that only bound or move it, or divide by it.
 inline bool is_rounded_soon(const out_port& value, int steps) {
   return steps > 0 && value.any_destination([&](const in_port& use) {
     const node reader = use.consumer();
     if (reader.is<to::round, to::floor, to::ceiling>()) return true;
     if (reader.is<to::convert>() && is_integer(reader.out().element())) return true;
-    const bool hands_on =
-        reader.is<to::maximum, to::minimum, to::clamp, to::select, to::convert, to::reshape, to::squeeze,
-                  to::unsqueeze>() ||
-        (reader.is<to::add, to::subtract>() && is_stored(reader.operand(1 - use.index()))) ||
-        (reader.is<to::divide>() && use.index() == 1);
+    const bool hands_on = reader.is<to::maximum, to::minimum, to::clamp, to::select, to::convert, to::reshape,
+                                    to::squeeze, to::unsqueeze>() ||
+                          (reader.is<to::divide>() && use.index() == 1);
     return hands_on && is_rounded_soon(reader.out(), steps - 1);
   });
 }

@@ -86,7 +86,7 @@ inline outcome is_infinite(const site& op) {
   const double largest = largest_finite(x.element());
   const bool below = op[from::is_inf::detect_negative] != 0;
   if (op[from::is_inf::detect_positive] != 0) return op.become((below ? abs(x) : x) > largest);
-  return op.become(below ? x < -largest : x < x);
+  return op.become(x < (below ? -largest : -std::numeric_limits<double>::infinity()));
 }
 
 /// OpenVINO leaves undefined a shift that is negative or as long as the type. In ONNX it shifts out every
