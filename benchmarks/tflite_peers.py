@@ -4,8 +4,8 @@
 
 Each converter is timed as a process, in CPU seconds. onnx2tf runs at its defaults, which make every input
 channels-last, so regraft gets --channels-last for images. Since onnx2tf keeps neither names nor layouts, its
-inputs and outputs may be in any order of axes that makes it right. Its files are kept in RESULTS, and not made
-again. Inference is under LiteRT with its default delegate, on one thread.
+inputs and outputs may be in any order of axes that makes it right. Its files are kept in RESULTS, and not
+made again. Inference is under LiteRT with its default delegate, on one thread.
 """
 
 import itertools
@@ -96,11 +96,8 @@ def measure(file: Path, seconds: float, feeds: Arrays, wanted: list[Any], most: 
     ops = Counter(op["op_name"] for op in runtime._get_ops_details())
     runtime.allocate_tensors()
     ports = runtime.get_input_details()
-    by_name = {port["name"]: feeds.get(port["name"]) for port in ports}
-    given = [
-        array if by_name[port["name"]] is None else by_name[port["name"]]
-        for port, array in zip(ports, feeds.values(), strict=False)
-    ]
+    names = [port["name"].removeprefix("serving_default_").removesuffix(":0") for port in ports]
+    given = [feeds.get(name, array) for name, array in zip(names, feeds.values(), strict=False)]
     choices = (layouts(array, port["shape"]) for port, array in zip(ports, given, strict=True))
     for arrays in itertools.islice(itertools.product(*choices), 8):
         spent = []
@@ -143,9 +140,8 @@ def summarize(rows: list[tuple[Result, Result]]) -> None:
 
 def main(tool: Path, peer: Path, corpus: Path, results: Path) -> None:
     check = load_judge(corpus)
-    print(
-        "| Model | Ops | Transposes | Converts in | Runs in | onnx2tf: ops | Transposes | Converts in | Runs in |"
-    )
+    counts = "Transposes | Converts in | Runs in"
+    print(f"| Model | regraft: ops | {counts} | onnx2tf: ops | {counts} |")
     print("|---|" + "--:|" * 8)
     rows = []
     for model, spec in cases(corpus):

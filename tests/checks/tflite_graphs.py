@@ -5,8 +5,8 @@
 
 The graphs are those that random_graphs.py converts to OpenVINO IR. Each must give the original's outputs
 under LiteRT, at each binding of its symbols. The file is then converted back to ONNX, which must give them
-under ONNX Runtime. Trials that docs/tflite.md leaves to the runtime are skipped: an empty tensor on which
-LiteRT stops, and values beyond its precision.
+under ONNX Runtime. Trials that docs/tflite.md leaves to the runtime are skipped: values beyond its
+precision, and an empty tensor on which it stops, or gives NaN or another empty shape.
 
 A failure is shrunk and printed; `--first SEED --count 1` repeats it. Needs ai-edge-litert too.
 """
@@ -114,7 +114,10 @@ class TfliteJudge:
         halves = any(array.dtype == np.float16 for array in [*feeds.values(), *wanted])
         for output, want, got in zip(case.model.graph.output, wanted, outputs, strict=True):
             if found := difference(want, got, 2e-2 if halves else 2e-4, signed_zeros=False):
-                if any(map(exceeds_precision, all_values(case.model, feeds))):
+                values = all_values(case.model, feeds)
+                has_empty = any(array.size == 0 for array in values)
+                is_undefined = has_empty and (got.size == want.size == 0 or bool((got != got).any()))
+                if is_undefined or any(map(exceeds_precision, values)):
                     return False
                 sizes = {name: array.shape for name, array in feeds.items()}
                 raise Fault(f"differs {way}", f"{output.name} at {sizes} is {found}")

@@ -7,6 +7,8 @@
 #include "regraft/io/caffe/read.hpp"
 #include "regraft/io/onnx/read.hpp"
 #include "regraft/io/onnx/write.hpp"
+#include "regraft/io/tflite/read.hpp"
+#include "regraft/io/tflite/write.hpp"
 
 #include "stock.hpp"
 
@@ -29,6 +31,7 @@ graph read_with(std::string_view reader, std::string_view input) {
   if (reader == "onnxtxt") return parse_onnx_text(input, stock::dialect());
   if (reader == "prototxt") return parse_caffe(input, {}, stock::dialect());
   if (reader == "caffemodel") return parse_caffe(weighted_net, bytes, stock::dialect());
+  if (reader == "tflite") return parse_tflite(bytes, stock::dialect());
   std::abort();
 }
 
@@ -36,13 +39,15 @@ graph read_with(std::string_view reader, std::string_view input) {
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  static const char* const reader = std::getenv("REGRAFT_FUZZ_READER");
+  static const char* const chosen = std::getenv("REGRAFT_FUZZ_READER");
+  const std::string_view reader = chosen != nullptr ? chosen : "onnx";
   static const any_pipeline passes = stock::pipeline();
   try {
-    graph model = read_with(reader != nullptr ? reader : "onnx", {reinterpret_cast<const char*>(data), size});
+    graph model = read_with(reader, {reinterpret_cast<const char*>(data), size});
     passes.run(model, {.enable = {"inline_functions"}});
     static_cast<void>(to_onnx_text(model));
-    passes.run(model, {.target = "openvino"});
+    const report done = passes.run(model, {.target = reader == "tflite" ? "tflite" : "openvino"});
+    if (reader == "tflite" && done.leftovers.empty()) stream_tflite(model, [](byte_span /*bytes*/) {});
   } catch (const error&) {
     return 0;
   }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzzes readers: tests/fuzz/run.sh [SECONDS [READER...]], by default all four for 600 s each.
+# Fuzzes readers: tests/fuzz/run.sh [SECONDS [READER...]], by default all five for 600 s each.
 # A finding is left in build/fuzz, and the corpus grows from run to run.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
@@ -9,7 +9,7 @@ require_python .ci/requirements.txt
 
 seconds=${1:-600}
 readers=("${@:2}")
-((${#readers[@]})) || readers=(onnx onnxtxt prototxt caffemodel)
+((${#readers[@]})) || readers=(onnx onnxtxt prototxt caffemodel tflite)
 
 cmake --preset fuzz --log-level=WARNING >/dev/null
 cmake --build --preset fuzz -j "$(nproc)"

@@ -17,6 +17,7 @@ sys.path.insert(0, str(TESTS / "checks"))
 from caffe_cases import FORMS  # noqa: E402
 from caffe_files import encode_caffemodel  # noqa: E402
 from random_graphs_parts import generate  # noqa: E402
+from tflite_files import CASES  # noqa: E402
 
 HEADER = '<ir_version: 10, opset_import: ["" : 18]> '
 BLOBS = {
@@ -56,6 +57,7 @@ def main() -> None:
         "onnxtxt": [onnx.printer.to_text(model).encode() for model in models],
         "prototxt": [text.encode() for text in prototxts()],
         "caffemodel": [encode_caffemodel(weights, form) for form in FORMS.values()],
+        "tflite": [build() for build in CASES.values()],
     }
     for reader, files in seeds.items():
         folder = Path(sys.argv[1], reader)

@@ -28,6 +28,7 @@
 #include "regraft/passes/decompose/repeats.hpp"
 #include "regraft/passes/decompose/reshapes.hpp"
 #include "regraft/passes/decompose/running_totals.hpp"
+#include "regraft/passes/decompose/sampling.hpp"
 #include "regraft/passes/decompose/selections.hpp"
 #include "regraft/passes/decompose/softmax.hpp"
 #include "regraft/passes/decompose/transcendentals.hpp"
@@ -48,8 +49,9 @@ using decomposition_pipeline =
              passes::decompose_losses, passes::decompose_normalizations, passes::decompose_packing,
              passes::decompose_pools, passes::decompose_products, passes::decompose_quantization,
              passes::decompose_recurrences, passes::decompose_reductions, passes::decompose_repeats,
-             passes::decompose_reshapes, passes::decompose_running_totals, passes::decompose_selections,
-             passes::decompose_softmax, passes::decompose_transcendentals, passes::decompose_approximately,
-             passes::decompose_identity, passes::copy_outputs, passes::lay_out_for_target>;
+             passes::decompose_reshapes, passes::decompose_running_totals, passes::decompose_sampling,
+             passes::decompose_selections, passes::decompose_softmax, passes::decompose_transcendentals,
+             passes::decompose_approximately, passes::decompose_identity, passes::copy_outputs,
+             passes::lay_out_for_target>;
 
 }  // namespace regraft

@@ -91,7 +91,8 @@ class region_check {
       verdict_.fault = message("the output '", member.name(), "' changes: ", first_difference_);
   }
 
-  /// A new node that agrees takes on the old value, so that rounding does not add up over many rewrites.
+  /// A new node that agrees takes on the old value, so that rounding does not add up over many rewrites. A
+  /// stored weight keeps its own, which is what a later rewrite of it must give.
   bool reads_otherwise(const out_port& earlier, const out_port& source) {
     if (earlier == out_port() || !source) return earlier != source;
     const auto old = replaced_.find(earlier);
@@ -99,7 +100,9 @@ class region_check {
     const tensor found = (*values_)[source];
     const bool is_new = added_.contains(source.producer()) && is_operation(source.producer());
     if (differ(expected, found, source, true)) return true;
-    if (!is_new || !expected) return false;
+    const bool is_weight =
+        is<onnx_ops::cast>(source) && is<builtin_ops::constant>(source.producer().operand(0));
+    if (!is_new || !expected || (is_weight && found)) return false;
     values_->set(source, expected);
     if (!verdict_.gap.empty()) values_->set_gap(source.producer(), verdict_.gap);
     return false;

@@ -149,7 +149,7 @@ struct zeros_like : builtin<"ZEROS_LIKE"> {};
 struct add : builtin<"ADD">, activated<add> {};
 struct sub : builtin<"SUB">, activated<sub> {};
 struct mul : builtin<"MUL">, activated<mul> {};
-struct div : builtin<"DIV">, activated<div> {};
+struct div : builtin<"DIV", trait::pure | trait::elementwise>, activated<div> {};
 struct l2_normalization : builtin<"L2_NORMALIZATION">, activated<l2_normalization> {};
 struct mean : builtin<"MEAN">, reducing<mean> {};
 struct sum : builtin<"SUM">, reducing<sum> {};

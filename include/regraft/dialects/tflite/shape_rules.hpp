@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "regraft/dialects/onnx/detail/shapes/control_flow.hpp"
@@ -52,6 +53,8 @@ inline void convolve(inference& op) {
   const shape weights = of_rank(op, 1, 4);
   slide(op, weights[1], weights[2], weights[op.subject().is<t::conv_2d>() ? 0 : 3]);
 }
+
+inline void convolve_backward(inference& op) { set_tensor(op, op.input(2).element, list_input(op, 0, 4)); }
 
 inline void pool(inference& op) {
   slide(op, op[t::max_pool_2d::filter_height], op[t::max_pool_2d::filter_width], op.input(0).shape[3]);
@@ -122,6 +125,61 @@ inline void gather(inference& op) {
   set_shape(op, spliced(op.input(0).shape, *axis, 1, part(picks, shared)));
 }
 
+inline void pad(inference& op) {
+  const shape& x = op.input(0).shape;
+  if (!x.has_rank()) return set_shape(op, {});
+  const dims amounts = list_input(op, 1, 2 * x.rank());
+  dims sizes;
+  for (const dim& size : x)
+    sizes.push_back(size + amounts[2 * sizes.size()] + amounts[(2 * sizes.size()) + 1]);
+  set_shape(op, std::move(sizes));
+}
+
+/// A size of -1 takes the rest.
+inline void slice(inference& op) {
+  const shape& x = op.input(0).shape;
+  if (!x.has_rank()) return set_shape(op, {});
+  const dims starts = list_input(op, 1, x.rank());
+  dims sizes = list_input(op, 2, x.rank());
+  for (std::size_t axis = 0; axis < x.rank(); ++axis) {
+    if (!provably_nonnegative(sizes[axis])) sizes[axis] = sizes[axis] == -1 ? x[axis] - starts[axis] : dim();
+    if (provably_less(starts[axis], 0) || provably_less(x[axis], starts[axis] + sizes[axis]))
+      op.contradiction("it reaches outside axis ", axis);
+  }
+  set_shape(op, std::move(sizes));
+  const auto first = x.is_static() ? to_ints(starts) : std::nullopt;
+  if (first)
+    move_elements(op,
+                  [&](ints& index) { std::ranges::transform(index, *first, index.begin(), std::plus()); });
+}
+
+inline void split(inference& op) {
+  const shape& x = op.input(1).shape;
+  const auto axis =
+      normalize_axis(scalar_input(op, 0).constant().value_or(std::ssize(x.sizes())), x.sizes().size());
+  if (axis) require_multiple(op, x[*axis], op.output_count());
+  for (std::size_t index = 0; index < op.output_count(); ++index) {
+    const dim size = axis ? floor_div(x[*axis], op.output_count()) : dim();
+    set_tensor(op, op.input(1).element, axis ? with_size(x, *axis, size) : rank_only(x), index);
+  }
+}
+
+inline void squeeze(inference& op) {
+  const shape& x = op.input(0).shape;
+  const ints& listed = op[t::squeeze::squeeze_dims];
+  const auto axes = x.has_rank() ? require_axes(op, listed, x.rank()) : std::nullopt;
+  if (!axes || (listed.empty() && !x.is_static())) return set_shape(op, {});
+  dims kept;
+  for (std::size_t axis = 0; axis < x.rank(); ++axis) {
+    if (std::ranges::count(*axes, axis) == 0 || (listed.empty() && x[axis] != 1)) {
+      kept.push_back(x[axis]);
+    } else {
+      op.require_equal(x[axis], 1, "a squeezed size and 1");
+    }
+  }
+  set_reshaped(op, std::move(kept));
+}
+
 inline void shape_of(inference& op) {
   const shape& sizes = op.input(0).shape;
   set_tensor(op, element_numbered(op[t::shape::to]), {sizes.has_rank() ? dim(sizes.rank()) : dim()});
@@ -182,10 +240,22 @@ inline void add_tflite_shape_rules(dialect& ops) {
   ops.infer<t::sub>(plainly<2, onnx::arithmetic<onnx::difference_of>>);
   ops.infer<t::mul>(plainly<2, onnx::arithmetic<onnx::product_of>>);
   ops.infer<t::div>(plainly<2, onnx::arithmetic<onnx::quotient_of>>);
+  ops.infer<t::maximum>(plainly<2, onnx::arithmetic<onnx::greatest_of>>);
+  ops.infer<t::minimum>(plainly<2, onnx::arithmetic<onnx::least_of>>);
+  ops.infer<t::neg>(plainly<1, onnx::arithmetic<onnx::negative_of>>);
+  ops.infer<t::floor_mod>(plainly<2, onnx::arithmetic<onnx::modulus_of>>);
+  ops.infer<t::less>(onnx::needing<2, onnx::comparison<onnx::is_less>>);
+  ops.infer<t::pad, t::padv2>(plainly<2, own::pad>);
+  ops.infer<t::slice>(onnx::needing<3, own::slice>);
+  ops.infer<t::split>(onnx::needing<2, own::split>);
+  ops.infer<t::squeeze>(onnx::needing<1, own::squeeze>);
+  ops.infer<t::expand_dims>(onnx::needing<2, onnx::unsqueeze>);
+  ops.infer<t::broadcast_to>(onnx::needing<2, onnx::expand>);
   ops.infer<t::cast>(onnx::needing<1, onnx::cast>);
   ops.infer<t::dequantize>(onnx::needing<1, own::dequantize>);
   ops.infer<t::conv_2d, t::depthwise_conv_2d>(plainly<2, own::convolve>);
   ops.infer<t::average_pool_2d, t::l2_pool_2d, t::max_pool_2d>(plainly<1, own::pool>);
+  ops.infer<t::transpose_conv>(plainly<3, own::convolve_backward>);
   ops.infer<t::fully_connected>(plainly<2, own::fully_connected>);
   ops.infer<t::batch_matmul>(plainly<2, own::batch_matmul>);
   ops.infer<t::mean>(plainly<2, own::reduce>);

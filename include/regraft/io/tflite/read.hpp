@@ -19,8 +19,8 @@ inline constexpr int oldest_opset_for_tflite = 13;
 struct tflite_read_options {
   /// By default `serving_default`, or else the only one, or else the first subgraph.
   std::string signature{};
-  /// Of the ONNX ops that TFLite's are lowered to.
-  int opset = 17;
+  /// Of the ONNX ops that TFLite's are lowered to. This is the first with all of them, and with 16-bit steps.
+  int opset = 21;
 };
 
 /// Weights are borrowed from the file, which may be replaced or removed while the graph lives, but not

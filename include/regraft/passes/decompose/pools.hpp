@@ -132,9 +132,34 @@ inline outcome max_pool_with_pad(const site& op) {
   return op.become(make<tag>(pad(op.in(), amounts, -infinity), settings));
 }
 
+/// A box is pooled plane by plane, and then along its depth.
+inline outcome pool_in_two_steps(const site& op) {
+  if (rank_of(op.in()) != 5 || op.is_read(1))
+    return refuse("it has other than three spatial axes, or gives indices");
+  // For each axis of the step, one of the window's or -1.
+  const auto pooled = [&](const term& x, const ints& axes) {
+    using tag = o::max_pool;
+    std::vector<attribute> settings;
+    for (const auto& key : {tag::kernel_shape, tag::strides, tag::dilations, tag::pads}) {
+      ints picked;
+      for (std::size_t first = 0; first + 3 <= op[key].size(); first += 3) {
+        const std::int64_t neutral = key.name == tag::pads.name ? 0 : 1;
+        for (const std::int64_t axis : axes)
+          picked.push_back(axis < 0 ? neutral : op[key][first + static_cast<std::size_t>(axis)]);
+      }
+      if (!picked.empty()) settings.push_back((key = picked).setting);
+    }
+    return op.rw()[op.rw().make_like(op.root(), x, settings, outputs{1})];
+  };
+  const term planes = pooled(merge_axes(op.in(), 1, 3), {1, 2});
+  const term columns = reshape_by(planes, size_list({sizes_of(op.in(), 0, 3), count_of(planes, {2, 3})}));
+  return op.become(replace_axes(pooled(columns, {0, -1}), 3, 4, sizes_of(planes, 2, 4)));
+}
+
 inline constexpr std::array pool_rules{
     rule<o::average_pool, o::lp_pool, o::max_pool>(ranked<as_one_row<>>),
     rule<o::average_pool, o::lp_pool, o::max_pool>(ranked<with_stated_pads>),
+    rule<o::average_pool, o::max_pool>(ranked<pool_in_two_steps>),
     rule<o::average_pool>(ranked<average_pool_as_conv>),
     rule<o::global_average_pool>(ranked<global_pool_as_reduction<o::reduce_mean>>),
     rule<o::global_average_pool>(ranked<global_pool_as_window<o::average_pool>>),

@@ -50,26 +50,34 @@ class initial_sizes {
     std::int64_t size = 1;
   };
 
-  /// Powers of 2 suit most strides. One size may have to be the sum of two others.
+  /// Powers of 2 suit most strides, and then their small multiples.
   void search() {
     constexpr std::int64_t largest = 1 << 16;
     const std::vector<node> order = main_.nodes();
-    for (const bool all_grow : {false, true}) {
-      for (std::int64_t size = 1; size <= largest; size *= 2) {
-        for (std::size_t doubled = 0; doubled <= symbols_.size(); ++doubled) {
-          std::size_t index = 0;
-          for (auto& [name, each] : symbols_) {
-            const std::int64_t wanted = (each.leads && !all_grow ? 1 : size) * (++index == doubled ? 2 : 1);
-            each.size = std::clamp(wanted, each.bounds.least, each.bounds.most);
-          }
-          if (fits(order, size)) return;
+    for (const bool takes_empty : {false, true}) {
+      takes_empty_ = takes_empty;
+      for (const std::int64_t first : {1, 3, 5, 7}) {
+        for (std::int64_t size = first; size <= largest; size *= 2) {
+          if (fits_near(order, size, 1) || (size > 1 && fits_near(order, size, size))) return;
         }
       }
     }
     fail(
-        "TFLite needs sizes to start with, and the model runs at no power of 2; pin them, or give their "
-        "least, as in --dim ",
-        symbols_.empty() ? "NAME" : symbols_.rbegin()->first, "=24..");
+        "TFLite needs sizes to start with, and none were found at which the model runs; pin them, or give "
+        "the least that work, as in --dim ",
+        symbols_.empty() ? "NAME" : symbols_.rbegin()->first, "=9..");
+  }
+
+  /// One size may have to be the sum of two others.
+  bool fits_near(const std::vector<node>& order, std::int64_t size, std::int64_t batch) {
+    for (std::size_t doubled = 0; doubled <= symbols_.size(); ++doubled) {
+      std::size_t index = 0;
+      for (auto& [name, each] : symbols_)
+        each.size = std::clamp((each.leads ? batch : size) * (++index == doubled ? 2 : 1), each.bounds.least,
+                               each.bounds.most);
+      if (fits(order, size, batch)) return true;
+    }
+    return false;
   }
 
   [[nodiscard]] dim chosen(const dim& size) const {
@@ -79,7 +87,8 @@ class initial_sizes {
     });
   }
 
-  bool fits(const std::vector<node>& order, std::int64_t unnamed) {
+  /// The last two are for sizes without a name.
+  bool fits(const std::vector<node>& order, std::int64_t other, std::int64_t batch) {
     known_.clear();
     return std::ranges::all_of(order, [&](node member) {
       if (is_operation(member) && !member.has_bodies() && member.description().infer != nullptr)
@@ -90,7 +99,7 @@ class initial_sizes {
         dims sizes;
         for (const dim& size : known.shape) {
           const bool is_open = !is_operation(member) && !chosen(size).is_constant();
-          sizes.push_back(is_open ? dim(sizes.empty() ? 1 : unnamed) : chosen(size));
+          sizes.push_back(is_open ? dim(sizes.empty() ? batch : other) : chosen(size));
         }
         known.shape = std::move(sizes);
       }
@@ -98,24 +107,26 @@ class initial_sizes {
     });
   }
 
-  /// Kernels refuse many an empty tensor.
+  /// Kernels refuse many an empty tensor. A definition that does not fit leaves the rank unknown.
   bool infer(node member) {
     std::vector<const facts*> inputs;
     for (const out_port& operand : member.operands())
       inputs.push_back(operand ? &known_.at(operand) : nullptr);
     inference applied(member, inputs);
     member.description().infer(applied);
-    bool is_empty = false;
+    bool holds = !applied.contradicted();
     for (const out_port& output : member.outputs()) {
       const facts& known = known_[output] = std::move(applied.output(output.index()));
-      is_empty = is_empty || (known.shape.element_count() == 0 && output.shape().element_count() != 0);
+      const bool is_emptied = known.shape.element_count() == 0 && output.shape().element_count() != 0;
+      holds = holds && known.shape.has_rank() && (takes_empty_ || !is_emptied);
     }
-    return !applied.contradicted() && !is_empty;
+    return holds;
   }
 
   body main_;
   std::map<std::string, symbol, std::less<>> symbols_;
   std::unordered_map<out_port, facts> known_;
+  bool takes_empty_ = false;
 };
 
 }  // namespace regraft::detail::tflite_io

@@ -86,7 +86,10 @@ class model_writer {
     const entry held = entry_for(in, source, {});
     const bool is_body = result.scope().name() == t::while_::body;
     if (is_body && place < inputs.size() && inputs[place] == held.number) return held.number;
-    const bool is_own = is_operation(source.producer()) && !needs_copy(result, source);
+    // XNNPACK unpacks a weight for its own use, and never fills that tensor.
+    const bool is_weight =
+        is<t::dequantize>(source) && is<builtin_ops::constant>(source.producer().operand(0));
+    const bool is_own = is_operation(source.producer()) && !is_weight && !needs_copy(result, source);
     return is_own ? held.number : add_copy(in, source, held.number, names_[result], held.steps);
   }
 

@@ -79,11 +79,12 @@ inline bool takes_activation(node subject) {
          subject[to::add::fused_activation_function] == to::activations::none;
 }
 
-/// The op may lie behind Transposes and reshapes.
+/// The op may lie behind Transposes, reshapes and slices.
 inline outcome fuse_activation(const site& op) {
   std::vector<node> moves;
   out_port value = op.in();
-  for (; value.use_count() == 1 && (is<to::transpose>(value) || only_reshapes(value.producer()));
+  for (; value.use_count() == 1 &&
+         (is<to::slice, to::strided_slice, to::transpose>(value) || only_reshapes(value.producer()));
        value = value.producer().operand(0))
     moves.push_back(value.producer());
   const node layer = value.producer();

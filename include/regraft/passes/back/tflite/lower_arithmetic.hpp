@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <numbers>
@@ -39,14 +40,55 @@ outcome pairwise(const site& op) {
   return op.become(total);
 }
 
-/// The runtime divides integers in 32 bits.
+/// Whether 32 bits hold each element: it is a small constant, a size or an index.
+inline bool fits_word(out_port value) {
+  while (value.producer().has(trait::reshape_like) ||
+         is<from::abs, from::expand, from::gather, from::slice, from::transpose>(value)) {
+    if (value.known().is_partly_known()) break;
+    value = value.producer().operand(0);
+  }
+  if (value.value()) return all_elements(value.value(), [](double item) { return std::abs(item) < 0x1p31; });
+  const auto is_size = [](const dim& item) {
+    return item.is_known() && std::in_range<std::int32_t>(item.constant().value_or(0));
+  };
+  if (const auto items = value.known().elements(); items && std::ranges::all_of(*items, is_size)) return true;
+  if (is<from::cast>(value))
+    return carrier_of(value.producer().operand(0).element(), set_of({element_type::i32})) ==
+           element_type::i32;
+  if (is<from::range>(value)) return std::ranges::all_of(value.producer().operands(), fits_word);
+  return is_index(value);
+}
+
+/// TFLite cannot divide int64. But once the remainder is taken off, float32 finds 19 more bits of the
+/// quotient in each round. It aims a little low, so that no estimate overflows.
+inline term long_quotient(const term& dividend, const term& divisor) {
+  constexpr int rounds = 4;
+  const term factor = computed(0.999999 / computed(cast(divisor, element_type::f32)));
+  term rest = dividend - make<from::mod>(dividend, divisor, from::mod::fmod = 1);
+  term quotient = dividend.rw()[{}];
+  for (int turn = 1; turn <= rounds; ++turn) {
+    const term part = cast(round(cast(rest, element_type::f32) * factor), element_type::i64);
+    quotient = plus(part, quotient);
+    if (turn < rounds) rest = rest - (part * divisor);
+  }
+  return quotient;
+}
+
 inline outcome divide(const site& op) {
-  if (op.in().element() == element_type::i64) return compute_in(op, element_type::i64, element_type::i32);
-  return op.become<to::div>(op.in(0), op.in(1));
+  if (op.in().element() != element_type::i64) return op.become<to::div>(op.in(0), op.in(1));
+  if (fits_word(op.in(0)) && fits_word(op.in(1))) return compute_in(op, element_type::i64, element_type::i32);
+  return op.become(long_quotient(op.in(0), op.in(1)));
 }
 
 inline outcome modulo(const site& op) {
   if (op[from::mod::fmod] == 0) return binary<to::floor_mod>(op);
+  if (is_integer(op.in().element())) {
+    // The least integer has no magnitude, so the remainder is moved to the dividend's side instead.
+    const term rest = broadcasting<to::floor_mod>(op.in(0), op.in(1));
+    const term is_below = op.in(0) < 0;
+    const term is_astray = select(op.in(1) < 0, logical_not(is_below), is_below);
+    return op.become(select(logical_and(is_astray, logical_not(equal(rest, 0))), rest - op.in(1), rest));
+  }
   const term magnitude = abs(op.in(0));
   const term rest = broadcasting<to::floor_mod>(magnitude, abs(op.in(1)));
   return op.become(select(op.in(0) < 0, -rest, rest));
@@ -124,6 +166,8 @@ inline outcome arc(const site& op) {
   return op.root().is<from::asin>() ? op.become<to::atan2>(x, side) : op.become<to::atan2>(side, x);
 }
 
+inline outcome complement(const site& op) { return op.become(-1 - op.in()); }
+
 inline outcome is_not_itself(const site& op) { return op.become<to::not_equal>(op.in(), op.in()); }
 
 inline constexpr std::array arithmetic_rules{
@@ -131,6 +175,8 @@ inline constexpr std::array arithmetic_rules{
     rule<from::acos, from::asin, from::atan>(kernel<arc, reals>),
     rule<from::add>(kernel<same_as<to::add>, plain_numbers>),
     rule<from::and_>(kernel<binary<to::logical_and>, truths>),
+    rule<from::bitwise_not>(kernel<complement, plain_numbers>),
+    rule<from::bitwise_xor>(kernel<binary<to::bitwise_xor>, set_of({element_type::i32})>),
     rule<from::cast>(kernel<convert>),
     rule<from::ceil>(kernel<same_as<to::ceil>, reals>),
     rule<from::clip>(kernel<rectify_between, reals>),

@@ -167,7 +167,9 @@ class loop_lowering {
         const term count = make<to::reshape>(make<to::cast>(last(0), to::cast::to = word_type), words({1}));
         term sizes = word_list(op_, returned_[results.size() + 1].shape().sizes());
         if (!sizes) sizes = make<to::slice>(last(each.place + 1), words({1}), words({each.rank}));
-        stack = make<to::reshape>(stack, each.rank > 0 ? make<to::concatenation>(count, sizes) : count);
+        stack = make<to::reshape>(
+            stack,
+            each.rank > 0 ? make<to::concatenation>(count, sizes, to::concatenation::axis = 0) : count);
       } else if (!provably_positive(only_element(op_.in(0)))) {
         stack = make<from::slice>(stack, ints{0}, max(reshape(op_.in(0), {1}), 0), ints{0});
       }

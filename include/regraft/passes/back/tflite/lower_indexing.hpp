@@ -125,10 +125,27 @@ inline outcome find_nonzero(const site& op) {
   return op.become(permuted(make<to::where>(cast(op.in(), element_type::boolean)), {1, 0}));
 }
 
+inline outcome compress(const site& op) {
+  const std::int64_t* axis = op.root().find(from::compress::axis);
+  const term places = squeeze(make<to::where>(op.in(1)), {1});
+  if (axis == nullptr) return op.become<to::gather>(make<to::reshape>(op.in(), words({-1})), places);
+  return op.become<to::gather>(op.in(), places, to::gather::axis = from_front(*axis, op.in()));
+}
+
+inline outcome scatter_by_its_later_name(const site& op) {
+  return op.become<from::scatter_elements>(op.root().operands(),
+                                           from::scatter_elements::axis = op[from::scatter::axis]);
+}
+
 inline constexpr std::array indexing_rules{
-    rule<from::gather>(kernel<pick, movable>),     rule<from::gather_nd>(kernel<pick_by_tuples, movable>),
-    rule<from::non_zero>(kernel<find_nonzero>),    rule<from::scatter_nd>(kernel<scatter, plain_numbers>),
-    rule<from::slice>(kernel<cut_block, movable>), rule<from::slice>(kernel<cut_strided, movable>),
+    rule<from::compress>(kernel<compress, movable>),
+    rule<from::gather>(kernel<pick, movable>),
+    rule<from::gather_nd>(kernel<pick_by_tuples, movable>),
+    rule<from::non_zero>(kernel<find_nonzero>),
+    rule<from::scatter>(kernel<scatter_by_its_later_name>),
+    rule<from::scatter_nd>(kernel<scatter, plain_numbers>),
+    rule<from::slice>(kernel<cut_block, movable>),
+    rule<from::slice>(kernel<cut_strided, movable>),
 };
 
 }  // namespace to_tflite

@@ -52,6 +52,7 @@ inline outcome cut_apart(const site& op) {
   dims sizes;
   for (const out_port& part : op.root().outputs()) sizes.push_back(part.shape()[axis]);
   if (count == 1) return op.become(op.in());
+  if (op.in().known().is_partly_known()) return refuse("Slices keep track of the sizes that it holds");
   if (std::ranges::count(sizes, sizes.front()) == count)
     return op.become<to::split>(word(axis), op.in(), to::split::num_splits = count, parts);
   const term lengths = op.in(1) ? as_words(op, op.in(1)) : word_list(op, sizes);

@@ -92,6 +92,8 @@ inline bool is_dense_weight(const term& weights) {
 inline outcome matrix_product(const site& op) {
   const term a = op.in(0);
   const term b = op.in(1);
+  if (const term sizes = a.shape()[-1] == 0 ? word_list(op, op.out().shape().sizes()) : op.rw()[{}])
+    return op.become<to::fill>(sizes, make_scalar(0.0F));
   if (rank_of(b) == 1) return op.become(squeeze(matmul(a, unsqueeze(b, {1})), {rank_of(a) - 1}));
   if (rank_of(a) == 1) return op.become(squeeze(matmul(unsqueeze(a, {0}), b), {rank_of(b) - 2}));
   if (is_dense_weight(b)) return op.become(dense(op, a, permuted(b, {1, 0}), op.rw()[{}]));
@@ -119,8 +121,10 @@ inline constexpr std::array reduction_rules{
     rule<from::global_max_pool>(kernel<global_pool<to::reduce_max>, reals>),
     rule<from::log_softmax>(kernel<softmax<to::log_softmax>, reals>),
     rule<from::matmul>(kernel<matrix_product, reals>),
+    rule<from::reduce_max>(kernel<reduction<to::reduce_any>, truths>),
     rule<from::reduce_max>(kernel<reduction<to::reduce_max>, plain_numbers>),
     rule<from::reduce_mean>(kernel<reduction<to::mean>, reals>),
+    rule<from::reduce_min>(kernel<reduction<to::reduce_all>, truths>),
     rule<from::reduce_min>(kernel<reduction<to::reduce_min>, plain_numbers>),
     rule<from::reduce_prod>(kernel<reduction<to::reduce_prod>, plain_numbers>),
     rule<from::reduce_sum>(kernel<reduction<to::sum>, plain_numbers>),

@@ -26,7 +26,13 @@ struct tflite;
 
 template <>
 struct target<targets::tflite> {
-  static constexpr auto legal = patterns(any_op_of<"tflite">);
+  static constexpr auto legal =
+      patterns(any_op_of<"tflite"> && where("a constant bias, if it is quantized", [](node layer) {
+                 const auto form = tflite_ops::weighted_form_of(layer);
+                 const out_port bias =
+                     form && tflite_ops::result_quantization(layer) ? layer.operand(form->bias) : out_port();
+                 return !bias || is<builtin_ops::constant>(bias);
+               }));
   static constexpr std::size_t max_rank = 5;
   static constexpr auto channels_last = patterns(
       op<onnx_ops::average_pool, onnx_ops::conv, onnx_ops::conv_transpose, onnx_ops::depth_to_space,

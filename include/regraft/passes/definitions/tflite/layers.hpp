@@ -14,7 +14,10 @@
 namespace regraft::tflite_definitions {
 
 inline term channels_first(const term& x) { return move_axis(x, -1, 1); }
-inline outcome give_channels_last(const call& op, const term& y) { return op.give(move_axis(y, 1, -1)); }
+
+inline outcome give_channels_last(const call& op, const term& y) {
+  return y.shape().has_rank() ? op.give(move_axis(y, 1, -1)) : refuse("its operands do not fit");
+}
 
 /// The weights of operand 1 with their axes in `order`. Quantized ones are moved before they are dequantized.
 inline term weights_in(const call& op, const ints& order) {
@@ -100,10 +103,18 @@ inline outcome convolve_backward(const call& op) {
   }
   const auto cut = to_ints(pads);
   const auto added = to_ints(extra);
-  if (!cut || !added) return refuse("its pads depend on the run");
   const term x = channels_first(op.in(2));
-  return give_channels_last(op, make<tag>(x, weights_in(op, {3, 0, 1, 2}), op.in(3), tag::strides = strides,
-                                          tag::pads = *cut, tag::output_padding = *added));
+  const term weights = weights_in(op, {3, 0, 1, 2});
+  if (!cut || !added) {
+    const term whole = make<tag>(x, weights, tag::strides = strides);
+    if (!whole.shape().has_rank()) return refuse("its operands do not fit");
+    const term surplus = shape_of(whole) - gather(op.longs(0), ints{0, 3, 1, 2});
+    const term before = max(surplus, 0) / 2;
+    const term y = make<o::pad>(whole, size_list({-before, before - surplus}));
+    return give_channels_last(op, op.in(3) ? y + along_axis(op.in(3), 1, 4) : y);
+  }
+  return give_channels_last(op, make<tag>(x, weights, op.in(3), tag::strides = strides, tag::pads = *cut,
+                                          tag::output_padding = *added));
 }
 
 template <op_type Twin>

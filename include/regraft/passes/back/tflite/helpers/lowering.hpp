@@ -118,6 +118,12 @@ inline dim only_element(const out_port& value) {
   return items && items->size() == 1 ? items->front() : dim();
 }
 
+/// Whether the op that makes it finds places in a tensor.
+inline bool is_index(const out_port& value) {
+  return is<from::arg_max, from::arg_min, from::non_max_suppression, from::non_zero>(value) ||
+         (is<from::top_k>(value) && value.index() == 1);
+}
+
 /// Whether no element is negative, by the value or by the op that makes it.
 inline bool is_nonnegative(out_port value) {
   while (value.producer().has(trait::reshape_like) || is<from::transpose, to::transpose>(value))
@@ -133,8 +139,7 @@ inline bool is_nonnegative(out_port value) {
     return source.opset() < 11 ? source[from::clip::min] >= 0 && source[from::clip::max] >= 0
                                : has_nonnegative(1) && (!source.operand(2) || has_nonnegative(2));
   if (source.is<from::range>()) return has_nonnegative(0) && has_nonnegative(2);
-  return source.is<from::relu, from::sigmoid, from::arg_max, from::arg_min, from::non_zero>() ||
-         (source.is<from::top_k>() && value.index() == 1);
+  return source.is<from::relu, from::sigmoid>() || is_index(value);
 }
 
 }  // namespace regraft::to_tflite
