@@ -10,6 +10,7 @@
 #   nodes      the nodes left, beside the Python optimizers
 #   inference  ONNX Runtime's time after, over its time before
 #   opsets     conversions between opsets, beside ONNX's and onnxscript's
+#   tflite     conversions to TFLite, beside onnx2tf's
 #   published  published models, on real inputs
 #
 # REGRAFT_CORPUS names the folder that holds models/ and tools/. engine, scaling and compile need none.
@@ -40,7 +41,7 @@ export_large_models() {
   build/export_venv/bin/python "$corpus/tools/export.py" build/large --full bert_base llama_600m >&2
 }
 
-(($#)) || set -- engine scaling command large chart compile nodes inference opsets published
+(($#)) || set -- engine scaling command large chart compile nodes inference opsets tflite published
 for part in "$@"; do
   case $part in
     engine | scaling)
@@ -65,6 +66,12 @@ for part in "$@"; do
         with_peers "$corpus/tools/check_target.py" --tool "$converter" --refusals 94 opsets "$corpus/models"
       done
       with_peers benchmarks/onnxscript_opsets.py "$corpus"
+      ;;
+    tflite)
+      # It pins releases of its own of numpy, onnx and LiteRT.
+      python3 -m venv build/onnx2tf_venv
+      build/onnx2tf_venv/bin/pip install --quiet --no-compile 'onnx2tf<2'
+      with_peers benchmarks/tflite_peers.py $tool build/onnx2tf_venv/bin/onnx2tf "$corpus/models" $results
       ;;
     published) with_peers benchmarks/published_models.py $tool ;;
     *) echo "there is no part called '$part'" >&2 && exit 2 ;;

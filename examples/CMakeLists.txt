@@ -5,6 +5,8 @@ add_library(regraft_stock STATIC ${stock_sources})
 set_target_properties(regraft_stock PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(command/stock/decompositions.cpp command/stock/definitions.cpp command/stock/front_passes.cpp
                             command/stock/lowering_passes.cpp PROPERTIES UNITY_GROUP rules)
+set_source_files_properties(command/stock/tflite_format.cpp command/stock/tflite_ops.cpp command/stock/tflite_passes.cpp
+                            PROPERTIES UNITY_GROUP tflite)
 target_include_directories(regraft_stock PUBLIC command)
 target_link_libraries(regraft_stock PUBLIC regraft_strict regraft::command)
 

@@ -1,8 +1,11 @@
 // When a Gather can stand for other movement, and is as quick.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <span>
 
+#include "regraft/dialects/onnx/ops.hpp"
 #include "regraft/rewrite/pass.hpp"
 
 namespace regraft::helpers {
@@ -17,6 +20,23 @@ inline outcome may_gather(const out_port& data, std::size_t axis) {
   if (!is_computable(data.element())) return refuse("a Gather may not take the element type");
   const dim run = product(std::span(data.shape().sizes()).subspan(axis + 1));
   return provably_less(run, shortest_run) ? refuse("a Gather would be slower") : outcome();
+}
+
+/// If a Gather's indices transpose its axis as a matrix, the number of rows.
+inline std::optional<std::int64_t> shuffled_groups(node gather) {
+  const auto indices =
+      gather.operand(1).shape().has_rank(1) ? gather.operand(1).known().integers() : std::nullopt;
+  if (!indices || indices->size() < 4 ||
+      gather.operand(0).shape()[gather[onnx_ops::gather::axis]] != indices->size())
+    return std::nullopt;
+  const std::int64_t members = (*indices)[1];
+  if (members < 2 || std::ssize(*indices) % members != 0) return std::nullopt;
+  const std::int64_t groups = std::ssize(*indices) / members;
+  for (std::int64_t place = 0; const std::int64_t index : *indices) {
+    if (index != (place % groups * members) + (place / groups)) return std::nullopt;
+    ++place;
+  }
+  return groups;
 }
 
 }  // namespace regraft::helpers

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "regraft/passes/back/openvino/helpers/lowering.hpp"
+#include "regraft/passes/helpers/gathering.hpp"
 
 namespace regraft {
 
@@ -21,19 +22,10 @@ struct pass<passes::gather_to_shuffle> {
   static outcome shuffle(const site& op) {
     using openvino_ops::shuffle_channels;
     const std::int64_t axis = formulas::from_front(op[onnx_ops::gather::axis], op.in());
-    const auto indices = op.in(1).shape().has_rank(1) ? op.in(1).known().integers() : std::nullopt;
-    if (!indices || indices->size() < 4 || op.in().shape()[axis] != indices->size() ||
-        !is_floating(op.in().element()))
-      return refuse("it does not permute an axis of floats");
-    const std::int64_t members = (*indices)[1];
-    if (members < 2 || std::ssize(*indices) % members != 0) return refuse("its indices are no shuffle");
-    const std::int64_t groups = std::ssize(*indices) / members;
-    for (std::int64_t place = 0; const std::int64_t index : *indices) {
-      if (index != (place % groups * members) + (place / groups)) return refuse("its indices are no shuffle");
-      ++place;
-    }
+    const auto groups = helpers::shuffled_groups(op.root());
+    if (!groups || !is_floating(op.in().element())) return refuse("it does not shuffle an axis of floats");
     return op.become<shuffle_channels>(op.in(), shuffle_channels::axis = axis,
-                                       shuffle_channels::group = groups);
+                                       shuffle_channels::group = *groups);
   }
 
   static constexpr std::array rules{rule<onnx_ops::gather>(to_openvino::checked<shuffle>)};

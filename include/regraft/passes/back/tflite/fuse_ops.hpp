@@ -6,11 +6,12 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <optional>
 #include <vector>
 
 #include "regraft/passes/back/tflite/helpers/shapes.hpp"
 #include "regraft/passes/back/tflite/helpers/steps.hpp"
+#include "regraft/passes/helpers/weights.hpp"
 
 namespace regraft {
 namespace to_tflite {
@@ -72,6 +73,34 @@ inline outcome merge_reshapes(const site& op) {
   return op.root().is<to::reshape>() ? op.become(with_operand(op.root(), 0, x)) : refuse("");
 }
 
+/// The axes of a MEAN or a REDUCE_MAX that keeps them.
+inline std::optional<ints> pooled_axes(node subject) {
+  if (!subject.is<to::mean, to::reduce_max>() || subject[to::mean::keep_dims] == 0) return std::nullopt;
+  const auto listed = subject.operand(1).known().integers();
+  const auto axes =
+      listed ? onnx_semantics::sorted_axes(*listed, subject.out().shape().rank()) : std::nullopt;
+  return axes ? std::optional(as_ints(*axes)) : std::nullopt;
+}
+
+/// Pool(TRANSPOSE(x))  ->  TRANSPOSE(Pool(x)), which mostly moves nothing
+inline outcome pool_before_transposing(const site& op) {
+  auto axes = pooled_axes(op.root());
+  const auto order = order_of(op.in().producer());
+  if (!axes || !order) return refuse("");
+  for (std::int64_t& axis : *axes) axis = order->at(static_cast<std::size_t>(axis));
+  std::ranges::sort(*axes);
+  return op.become(
+      permuted(op.rw()[op.rw().make_like(op.root(), op.in().producer().operand(0), words(*axes))], *order));
+}
+
+/// Reshape(Pool(x))  ->  Pool(x), without the axes that it pools
+inline outcome drop_pooled_axes(const site& op) {
+  const node pool = op.in().producer();
+  if (!pooled_axes(pool) || op.in().use_count() != 1 || pool.scope() != op.root().scope()) return refuse("");
+  const out_port made = op.rw().make_like(pool, pool.operands(), to::mean::keep_dims = 0);
+  return made.shape() == op.out().shape() ? op.become(made) : refuse("");
+}
+
 inline bool takes_activation(node subject) {
   return subject.is<to::add, to::average_pool_2d, to::conv_2d, to::conv_3d, to::depthwise_conv_2d, to::div,
                     to::fully_connected, to::max_pool_2d, to::mul, to::sub, to::transpose_conv>() &&
@@ -123,6 +152,30 @@ inline outcome fuse_bias(const site& op) {
   return op.become(op.rw().make_like(layer, operands));
 }
 
+/// layer * number  or  layer + number  ->  the layer with other weights or another bias
+inline outcome fuse_number(const site& op) {
+  using helpers::combination;
+  const node layer = op.in(0).producer();
+  const auto form = to::weighted_form_of(layer);
+  if (!form || !decompositions::lone_number(op.in(1), op.in(0)) || op.in(0).use_count() != 1 ||
+      layer.scope() != op.root().scope() || !takes_activation(layer) || !takes_activation(op.root()) ||
+      op.rw().is_exact())
+    return refuse("");
+  const bool scales = op.root().is<to::mul>();
+  std::vector<out_port> operands = layer.operands();
+  for (const std::size_t index : scales ? std::vector{form->bias, form->weights} : std::vector{form->bias}) {
+    const term old = op.rw()[layer.operand(index)];
+    const tensor changed =
+        old && helpers::may_change(old)
+            ? helpers::combined(old.value(), scales ? combination::product : combination::sum,
+                                op.in(1).value().reshaped({}))
+            : tensor();
+    if (!changed) return refuse("its weights are not constants of its own");
+    operands[index] = in_place_of(old, changed);
+  }
+  return op.become(op.rw().make_like(layer, operands));
+}
+
 inline outcome fuse_adjoint(const site& op) {
   ints swap = axis_range(0, rank_of(op.in(1)));
   std::swap(swap.back(), swap.at(swap.size() - 2));
@@ -142,7 +195,10 @@ inline constexpr std::array fusion_rules{
     rule<to::expand_dims, to::reshape, to::squeeze, to::transpose>(move_weight),
     rule<to::transpose>(simplify_transpose),
     rule<to::expand_dims, to::reshape, to::squeeze>(merge_reshapes),
+    rule<to::expand_dims, to::reshape, to::squeeze>(drop_pooled_axes),
+    rule<to::mean, to::reduce_max>(pool_before_transposing),
     rule<to::add>(fuse_bias),
+    rule<to::add, to::mul>(fuse_number),
     rule<to::relu, to::relu6, to::relu_n1_to_1>(fuse_activation),
     rule<to::batch_matmul>(fuse_adjoint),
     rule<to::div>(fuse_rsqrt),

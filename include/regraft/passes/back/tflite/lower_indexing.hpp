@@ -11,6 +11,7 @@
 
 #include "regraft/dialects/onnx/semantics/slice.hpp"
 #include "regraft/passes/back/tflite/helpers/shapes.hpp"
+#include "regraft/passes/helpers/gathering.hpp"
 
 namespace regraft {
 namespace to_tflite {
@@ -90,6 +91,16 @@ inline term tuples_from_the_front(const site& op) {
                                 : from_the_front(tuples, sizes_of(op.in(), 0, tuples.shape()[-1].value()));
 }
 
+/// GATHER would copy a shuffle of the last axis element by element.
+inline outcome shuffle_channels(const site& op) {
+  const auto groups = helpers::shuffled_groups(op.root());
+  const term x = op.in();
+  if (!groups || from_front(op[from::gather::axis], x) != rank_of(x) - 1) return refuse("");
+  const term rows = make<to::reshape>(x, words({-1, *groups, x.shape()[-1].value() / *groups}));
+  const term y = reshaped(op, permuted(rows, {0, 2, 1}), x.shape());
+  return y ? op.become(y) : refuse("");
+}
+
 inline outcome pick(const site& op) {
   const std::int64_t axis = from_front(op[from::gather::axis], op.in());
   const term indices = is_nonnegative(op.in(1)) ? op.in(1) : from_the_front(op.in(1), size_of(op.in(), axis));
@@ -139,6 +150,7 @@ inline outcome scatter_by_its_later_name(const site& op) {
 
 inline constexpr std::array indexing_rules{
     rule<from::compress>(kernel<compress, movable>),
+    rule<from::gather>(kernel<shuffle_channels, movable>),
     rule<from::gather>(kernel<pick, movable>),
     rule<from::gather_nd>(kernel<pick_by_tuples, movable>),
     rule<from::non_zero>(kernel<find_nonzero>),

@@ -22,13 +22,9 @@ outcome reduction(const site& op) {
   return op.become(reduced<Op>(op.in(), as_ints(*axes), onnx_semantics::keeps_reduced_axes(op.root())));
 }
 
-/// In the layout that its input had before a Transpose.
 template <op_type Op>
 outcome global_pool(const site& op) {
-  const std::int64_t rank = rank_of(op.in());
-  if (rank < 3 || !is<from::transpose>(op.in()))
-    return op.become(reduced<Op>(op.in(), axis_range(2, rank), true));
-  return op.become(channels_first(reduced<Op>(channels_last(op.in()), axis_range(1, rank - 1), true)));
+  return op.become(reduced<Op>(op.in(), axis_range(2, rank_of(op.in())), true));
 }
 
 template <op_type Op>

@@ -138,6 +138,13 @@ inline bool is_nonnegative(out_port value) {
   if (source.is<from::clip>())
     return source.opset() < 11 ? source[from::clip::min] >= 0 && source[from::clip::max] >= 0
                                : has_nonnegative(1) && (!source.operand(2) || has_nonnegative(2));
+  if (source.is<from::dequantize_linear>()) {
+    const auto is_least = [&](double zero) {
+      return zero == (source.operand(0).element() == element_type::i8 ? -128 : 0);
+    };
+    return bit_width(source.operand(0).element()) == 8 && is_integer(source.operand(0).element()) &&
+           has_nonnegative(1) && source.operand(2) && all_elements(source.operand(2).value(), is_least);
+  }
   if (source.is<from::range>()) return has_nonnegative(0) && has_nonnegative(2);
   return source.is<from::relu, from::sigmoid>() || is_index(value);
 }
