@@ -161,6 +161,14 @@ TRAPS = {
             + "r = Reshape (d, t)  e = DequantizeLinear (v, u)  p = MatMul (r, e)  y = Mul (p, k)",
         }.items()
     },
+    "a factor that passes for a scale": Trap(
+        "float[6,3,8] x, float[3,1] k",
+        number("u", "float", 0.023)
+        + number("i", "int64", 1)
+        + "q = QuantizeLinear (x, u)  d = DequantizeLinear (q, u)  t = Tanh (d)  p = Mul (k, t)"
+        + "y = Gather <axis = 2> (p, i)",
+        stored="k",
+    ),
     "a subsampled empty batch": Trap(
         "float[N,3,4,4] x, float[2,3,1,1] w", "t = Tanh (x)  y = Conv <strides = [2, 2]> (t, w)", BATCHES, "w"
     ),

@@ -30,12 +30,17 @@ inline bool varies_only_along(const shape& sizes, std::int64_t channels) {
   return true;
 }
 
-/// The runtime takes any floats less a constant, times a constant, for dequantized ones.
+/// The runtime takes any floats times a constant for dequantized ones. That does harm if the constant is no
+/// scalar, or if another was subtracted first. Weights go to their product as they are.
 inline bool looks_dequantized(node product) {
   if (!product.is<to::multiply>() || !is_floating(product.out().element())) return false;
-  const node centred = product.operand(0).producer();
-  return is_stored(product.operand(1)) && centred.is<to::subtract>() && !is_stored(centred.operand(0)) &&
-         is_stored(centred.operand(1));
+  const std::size_t side = is_stored(product.operand(1)) ? 0 : 1;
+  const out_port x = product.operand(side);
+  const out_port factor = product.operand(1 - side);
+  if (!is_stored(factor) || is_stored(x)) return false;
+  if (x.producer().is<to::subtract>() && is_stored(x.producer().operand(1)))
+    return !is_stored(x.producer().operand(0));
+  return factor.shape().element_count() != 1;
 }
 
 /// Whether the runtime leaves the scale ahead of `reader`, or takes it in, and gives plain floats.
