@@ -5,6 +5,7 @@
 #   scaling    idle passes, and ten times the nodes
 #   command    the whole command beside the Python optimizers
 #   large      time and memory on large models, beside cp
+#   verify     --verify at two sizes, and its memory
 #   chart      the picture of the three comparisons above
 #   compile    the time that one pass takes to compile
 #   nodes      the nodes left, beside the Python optimizers
@@ -41,7 +42,7 @@ export_large_models() {
   build/export_venv/bin/python "$corpus/tools/export.py" build/large --full bert_base llama_600m >&2
 }
 
-(($#)) || set -- engine scaling command large chart compile nodes inference opsets tflite published
+(($#)) || set -- engine scaling command large verify chart compile nodes inference opsets tflite published
 for part in "$@"; do
   case $part in
     engine | scaling)
@@ -54,6 +55,7 @@ for part in "$@"; do
       export_large_models
       python3 benchmarks/large_models.py $tool build/large $results
       ;;
+    verify) with_peers benchmarks/verify_time.py $tool ;;
     chart) with_peers benchmarks/chart.py $results docs/images/speed.png ;;
     compile)
       require_packages "${build_packages[@]}" python3

@@ -51,6 +51,16 @@ TEST_CASE("the verifier names the pass and the node of each planted fault") {
       mentions("pass weight_changed_in_place: at Neg 'y': rewrite 1 is wrong: the output 'z' changes"));
 }
 
+TEST_CASE("a difference is judged by the size of the values around it, but not by a mask's") {
+  const auto differs = [](floats values) {
+    const tensor expected = make_tensor(values);
+    values.front() += 0.01F;
+    return difference(expected, make_tensor(values), 1e-4).has_value();
+  };
+  CHECK(!differs({1, 900, -800, 700, 600, -500, 400, -300}));
+  CHECK(differs({1, -1e4, -1e4, -1e4, -1e4, -1e4, 2, 1e9}));
+}
+
 TEST_CASE("the verifier tries large inputs too") {
   CHECK_THAT(
       verdict(pipeline<dropped_bound>{}, R"(g (float[16] x) => (float[] y) <float a = {0}, float b = {6}> {

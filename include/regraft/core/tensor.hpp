@@ -42,6 +42,8 @@ class tensor_storage {
 
   /// Hands over the bytes in order, in pieces of whole elements, without keeping them in memory.
   virtual void stream(const byte_sink& sink) const { sink(bytes()); }
+  /// The same elements in whichever order is the quickest, for finding their range.
+  virtual void stream_unordered(const byte_sink& sink) const { stream(sink); }
   /// A hint that the bytes will not be read again soon. They stay valid.
   virtual void release() const {}
 };
@@ -68,23 +70,28 @@ class borrowed_storage final : public tensor_storage {
   std::shared_ptr<const void> owner_;
 };
 
-class deferred_storage final : public tensor_storage {
+class deferred_storage : public tensor_storage {
  public:
-  deferred_storage(std::size_t size, std::function<void(const byte_sink&)> produce)
-      : size_(size), produce_(std::move(produce)) {}
+  using producer = std::function<void(const byte_sink&)>;
+
+  deferred_storage(std::size_t size, producer produce)
+      : size_(size), produce_(std::make_shared<const producer>(std::move(produce))) {}
 
   [[nodiscard]] byte_span bytes() const override {
     if (kept_) return *kept_;
     byte_buffer all;
     all.reserve(size_);
     stream([&](byte_span piece) { all.insert(all.end(), piece.begin(), piece.end()); });
+    // It holds the tensors that this one came from, which may be a long chain.
+    produce_.reset();
     return kept_.emplace(std::move(all));
   }
   [[nodiscard]] bool is_at_hand() const override { return kept_.has_value(); }
   void stream(const byte_sink& sink) const override {
     if (kept_) return sink(*kept_);
     std::size_t done = 0;
-    produce_([&](byte_span piece) {
+    const std::shared_ptr<const producer> produce = produce_;  // The sink may call `bytes`.
+    (*produce)([&](byte_span piece) {
       done += piece.size();
       sink(piece);
     });
@@ -93,7 +100,7 @@ class deferred_storage final : public tensor_storage {
 
  private:
   std::size_t size_;
-  std::function<void(const byte_sink&)> produce_;
+  mutable std::shared_ptr<const producer> produce_;
   mutable std::optional<byte_buffer> kept_;
 };
 

@@ -27,6 +27,7 @@ class verifier : public observer {
 
   void started(const graph& whole) override {
     graph_ = &whole;
+    order_ = detail::node_order(whole);
     run_trials();
   }
 
@@ -38,6 +39,7 @@ class verifier : public observer {
   }
 
   void rewrote(const rewrite_event& event) override {
+    order_.follow(event.made);
     std::string gap = no_trial_;
     bool compared = false;
     for (auto& [values, is_rough] : trials_) {
@@ -45,7 +47,7 @@ class verifier : public observer {
           event.pass.changes_rounding || event.pass.on_demand || event.pass.stage == phase::back;
       const double rounding = rounds ? 1e-4 : 1e-5;
       const double tolerance = event.pass.loses_precision ? detail::region_check::narrow_tolerance : rounding;
-      const auto verdict = detail::region_check(values, event.made, tolerance, is_rough).run(*graph_);
+      const auto verdict = detail::region_check(values, event.made, tolerance, is_rough).run(order_);
       if (!verdict.fault.empty()) fail("rewrite ", event.number, " is wrong: ", verdict.fault);
       compared = compared || verdict.gap.empty();
       if (gap.empty()) gap = verdict.gap;
@@ -125,6 +127,7 @@ class verifier : public observer {
 
   std::vector<input_recipe> given_;
   const graph* graph_ = nullptr;
+  detail::node_order order_;
   std::vector<trial> trials_;
   std::string no_trial_;
   phase stage_ = phase::front;

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "regraft/core/change.hpp"
+#include "regraft/debug/detail/node_order.hpp"
 #include "regraft/debug/difference.hpp"
 #include "regraft/debug/interpreter.hpp"
 
@@ -48,9 +49,21 @@ class region_check {
     for (const node member : made.edited) note_gap_at(member);
   }
 
-  verdict run(const graph& whole) {
-    walk(whole.main());
-    for (const body function : whole.functions()) walk(function);
+  /// `order` must have followed the change.
+  verdict run(const node_order& order) {
+    order_ = &order;
+    for (const node member : made_->added) schedule(member);
+    for (const node member : made_->edited) schedule(member);
+    for (const auto& [member, inputs] : earlier_) schedule(member);
+    while (!pending_.empty() && verdict_.fault.empty()) {
+      const node member = pending_.top().second;
+      pending_.pop();
+      if (!added_.contains(member)) {
+        visit(member);
+      } else if (!member.is<builtin_ops::parameter>()) {
+        compute(member);
+      }
+    }
     for (const auto& [reader, earlier] : made_->rewired) {
       if (!earlier.producer()) values_->set(earlier, {});
     }
@@ -58,18 +71,12 @@ class region_check {
   }
 
  private:
-  void walk(body scope) {
-    for (const node member : scope.nodes()) {
-      if (!verdict_.fault.empty()) return;
-      if (added_.contains(member)) {
-        if (!member.is<builtin_ops::parameter>()) compute(member);
-        continue;
-      }
-      if (!edited_.contains(member)) {
-        for (const body nested : member.bodies()) walk(nested);
-      }
-      visit(member);
+  /// A new or edited node is computed whole, with its bodies.
+  void schedule(node member) {
+    for (node holder = member.scope().parent(); holder; holder = holder.scope().parent()) {
+      if (added_.contains(holder) || edited_.contains(holder)) return;
     }
+    if (scheduled_.insert(member).second) pending_.emplace((*order_)[member], member);
   }
 
   void visit(node member) {
@@ -116,6 +123,7 @@ class region_check {
       const tensor& expected = before[output.index()];
       if (output.use_count() > 0 && differ(expected, (*values_)[output], output, touched)) {
         replaced_.emplace(output, expected);
+        for (const in_port& reader : output.destinations()) schedule(reader.consumer());
       } else if (expected && is_operation(member)) {
         values_->set(output, expected);
         if (!verdict_.gap.empty()) values_->set_gap(member, verdict_.gap);
@@ -164,6 +172,9 @@ class region_check {
   std::unordered_map<node, std::map<std::size_t, out_port>> earlier_;
   /// The old values of outputs that now differ.
   std::unordered_map<out_port, tensor> replaced_;
+  const node_order* order_ = nullptr;
+  node_order::queue pending_;
+  std::unordered_set<node> scheduled_;
   std::string rejection_;
   std::string first_difference_;
   verdict verdict_;
