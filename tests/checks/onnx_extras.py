@@ -158,6 +158,16 @@ class Extras(CommandCase):
             onnx.checker.check_model(trained)
         self.assert_same_values(model, result, ["y", "next", "Constant_1"])
 
+    def test_stated_sizes_invite_no_slow_fusion(self) -> None:
+        """ONNX Runtime makes a SkipLayerNormalization where the names of the sizes are the same."""
+        text = """g (float[N,T,4] x) => (float[N,T,4] y) <float[4] k = {1, 2, 3, 4}%s> {
+          r = Sin(x)  a = Add(x, r)  y = LayerNormalization(a, k) }"""
+        for stated, wanted in {"": ["(N)", "(T)", ""], ", float[N,T,4] r": ["N", "T", ""]}.items():
+            first = self.converted(self.put("m.onnxtxt", HEADER + text % stated))
+            info = {value.name: value for value in onnx.load_from_string(first).graph.value_info}
+            self.assertEqual([size.dim_param for size in info["r"].type.tensor_type.shape.dim], wanted)
+            self.assertEqual(self.converted(self.put("first.onnx", first)), first)
+
 
 if __name__ == "__main__":
     main(__doc__)

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "regraft/core/held_constant.hpp"
+#include "regraft/dialects/onnx/ops.hpp"
 #include "regraft/io/onnx/detail/notes.hpp"
 #include "regraft/io/onnx/detail/types.hpp"
 
@@ -71,7 +72,8 @@ class declarations {
     const bool irreplaceable =
         !earlier.bytes().empty() && (remarks || is_opaque(value.producer()) || !identical(type, inferred));
     if (!irreplaceable && !is_complete(type)) return std::nullopt;
-    return entry{codec_.write(name, type, earlier), irreplaceable};
+    return entry{codec_.write(name, invites_slow_fusion(value) ? respelled(type) : type, earlier),
+                 irreplaceable};
   }
 
  private:
@@ -79,6 +81,37 @@ class declarations {
 
   static bool is_complete(const value_type& type) {
     return holds_tensors(type.kind) && type.element != element_type::unknown;
+  }
+
+  /// Once ONNX Runtime sees that the two operands of an Add before a LayerNormalization have one shape, it
+  /// fuses them into an op that is slower on a CPU. This is true of one of the two, unless the source showed
+  /// as much.
+  bool invites_slow_fusion(const out_port& value) {
+    const node sum = value.destination().consumer();
+    if (!sum.is<onnx_ops::add>() || !value.shape().has_rank(3) || value.shape().is_static()) return false;
+    const auto normalizes = [](const in_port& use) {
+      return use.consumer().is<onnx_ops::layer_normalization, onnx_ops::reduce_mean>();
+    };
+    const auto may_be_stated = [](const out_port& operand) {
+      return operand && operand.use_count() == 1 && is_operation(operand.producer());
+    };
+    if (!sum.out().any_destination(normalizes) || (value != sum.operand(0) && may_be_stated(sum.operand(0))))
+      return false;
+    const shape stated = codec_.type_of(note_in<value_note>(value.notes()).proto).shape;
+    return std::ranges::all_of(
+        stated, [](const dim& size) { return size.symbol_name().value_or("(").starts_with('('); });
+  }
+
+  /// With `(seq)` for `seq`, which says the same, but is another name to a runtime.
+  value_type respelled(value_type type) {
+    dims sizes = type.shape.sizes();
+    for (dim& size : sizes) {
+      if (!size.is_known() || size.is_constant()) continue;
+      const std::string text = message("(", size, ")");
+      if (meanings_.try_emplace(text, size).first->second == size) size = dim::symbol(text);
+    }
+    type.shape = std::move(sizes);
+    return type;
   }
 
   static wire_view fitting_note(const out_port& value) {
