@@ -3,6 +3,7 @@
 The two take turns, with the source in the page cache and a fresh output each time. Medians of five count.
 """
 
+import itertools
 import json
 import os
 import statistics
@@ -11,6 +12,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+
+OUTPUTS = {"ONNX": ["out.onnx"], "ONNX, `--fp16`": ["out.onnx", "--fp16"], "IR": ["out.xml"]}
 
 
 def measure(command: list[str | Path], scratch: Path) -> tuple[float, int]:
@@ -26,19 +29,20 @@ def measure(command: list[str | Path], scratch: Path) -> tuple[float, int]:
 
 
 def main(tool: str, folder: Path, results: Path) -> None:
-    print("| Model | Size | regraft | cp | Ratio | Peak memory | Share |\n|---|--:|--:|--:|--:|--:|--:|")
-    rows = {}
-    for model in sorted(folder.glob("*.onnx")):
+    print("| Model | To | Size | regraft | cp | Ratio | Peak memory | Share |\n|---|---|" + "--:|" * 6)
+    rows: dict[str, tuple[float, float]] = {}
+    for model, (label, words) in itertools.product(sorted(folder.glob("*.onnx")), OUTPUTS.items()):
         files = list(folder.glob(f"{model.name}*"))
         with tempfile.TemporaryDirectory(dir=folder) as name:
             scratch = Path(name)
-            convert: list[str | Path] = [tool, model, "-o", scratch / model.name]
+            convert: list[str | Path] = [tool, model, "-o", scratch / words[0], *words[1:]]
             turns = [(measure(convert, scratch), measure(["cp", *files, name], scratch)) for _ in range(6)]
         ours, copy = (statistics.median(turn[side][0] for turn in turns[1:]) for side in (0, 1))
         size, peak = sum(file.stat().st_size for file in files), max(turn[0][1] for turn in turns)
         times = f"{ours / 1000:.2f} s | {copy / 1000:.2f} s | {ours / copy:.1f}×"
-        print(f"| {model.stem} | {size / 1e6:,.0f} MB | {times} | {peak / 1e6:.0f} MB | {peak / size:.0%} |")
-        rows[model.stem] = (ours, copy)
+        memory = f"{peak / 1e6:.0f} MB | {peak / size:.0%}"
+        print(f"| {model.stem} | {label} | {size / 1e6:,.0f} MB | {times} | {memory} |", flush=True)
+        rows.setdefault(model.stem, (ours, copy))
     (results / "large.json").write_text(json.dumps(rows), encoding="utf-8")
 
 

@@ -88,5 +88,36 @@ TEST_CASE("a large transpose is computed as it is streamed, ragged edges include
   CHECK(flipped == make_tensor(counted).reshaped({1, columns, rows}));
 }
 
+TEST_CASE("a very large tensor is transposed a stretch at a time") {
+  // Long runs keep this quick. Each starts with its own number.
+  constexpr std::int64_t rows = 70;
+  constexpr std::int64_t columns = 65;
+  constexpr std::size_t run = 16 << 10;
+  byte_buffer bytes(rows * columns * run);
+  for (std::int64_t cell = 0; cell < rows * columns; ++cell)
+    std::memcpy(&bytes[static_cast<std::size_t>(cell) * run], &cell, sizeof(cell));
+  const tensor source = tensor::owning(element_type::i64, {rows, columns, run / 8}, std::move(bytes));
+  REQUIRE(std::cmp_greater(source.byte_size(), detail::most_in_one_sweep));
+  std::int64_t seen = 0;
+  std::int64_t wrong = 0;
+  transposed(source, {1, 0, 2}).stream([&](byte_span piece) {
+    for (; !piece.empty(); piece = piece.subspan(run), ++seen) {
+      std::int64_t cell = 0;
+      std::memcpy(&cell, piece.data(), sizeof(cell));
+      wrong += cell != (seen % rows * columns) + (seen / rows) ? 1 : 0;
+    }
+  });
+  CHECK(std::pair(seen, wrong) == std::pair<std::int64_t, std::int64_t>(rows * columns, 0));
+}
+
+TEST_CASE("a deferred tensor lets go of its source once it is computed") {
+  tensor source = tensor::owning(element_type::u8, {1024, 512}, byte_buffer(1 << 19));
+  const std::weak_ptr<const tensor_storage> watched = source.storage();
+  const tensor flipped = transposed(std::exchange(source, {}), {1, 0});
+  CHECK(!watched.expired());
+  CHECK(flipped.bytes().size() == 1 << 19);
+  CHECK(watched.expired());
+}
+
 }  // namespace
 }  // namespace regraft::test

@@ -102,23 +102,23 @@ inline void copy_axes(const std::byte* from, std::byte* to, std::span<const copy
   }
 }
 
-/// Fills `to` in row-major order. `strides` count elements of `width` bytes, and no extent is 0.
+/// The strides of both sides count elements of `width` bytes, and no extent is 0.
 inline void copy_strided(const std::byte* from, std::byte* to, const ints& extents, const ints& strides,
-                         std::int64_t width) {
+                         const ints& to_strides, std::int64_t width) {
   std::vector<copy_axis> axes;  // innermost first, until reversed
   std::int64_t cell = width;
-  std::int64_t to_step = width;
   for (std::size_t axis = extents.size(); axis-- > 0;) {
     if (extents[axis] == 1) continue;
     const std::int64_t from_step = strides[axis] * width;
-    if (axes.empty() && from_step == cell) {
+    const std::int64_t to_step = to_strides[axis] * width;
+    if (axes.empty() && from_step == cell && to_step == cell) {
       cell *= extents[axis];
-    } else if (!axes.empty() && from_step == axes.back().from_step * axes.back().count) {
+    } else if (!axes.empty() && from_step == axes.back().from_step * axes.back().count &&
+               to_step == axes.back().to_step * axes.back().count) {
       axes.back().count *= extents[axis];
     } else {
       axes.push_back({extents[axis], from_step, to_step});
     }
-    to_step *= extents[axis];
   }
   if (axes.size() < 2) axes.resize(2);
   // The tiles span the axis that is densest in the result and the one that is densest in the source.

@@ -1,6 +1,7 @@
 // A file that is being written, and that nobody else can see yet.
 #pragma once
 
+#include <algorithm>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
@@ -48,12 +49,14 @@ class draft_file {
       buffer_.resize(std::size_t{64} << 10U);
       std::setvbuf(stream_.get(), buffer_.data(), _IOFBF, buffer_.size());
     }
+    reserve_for(bytes.size());
     require(std::fwrite(bytes.data(), 1, bytes.size(), stream_.get()) == bytes.size());
   }
 
   /// Ends the writing, where a full disk may yet show.
   void finish() {
     if (stream_) require(std::fclose(stream_.release()) == 0);
+    if (std::exchange(reserved_, 0) > written_) require(::ftruncate(file_.number(), written_) == 0);
   }
 
   void discard() {
@@ -89,6 +92,18 @@ class draft_file {
 
   void require(bool succeeded) const { require_written(succeeded, target_); }
 
+  /// Claiming a large file's blocks ahead saves the file system doing so one by one. If it fails, so may the
+  /// write, which then tells why.
+  void reserve_for([[maybe_unused]] std::size_t count) {
+#ifdef FALLOC_FL_KEEP_SIZE
+    constexpr off_t stretch = off_t{32} << 20U;
+    const off_t start = std::exchange(written_, written_ + static_cast<off_t>(count));
+    if (written_ <= std::max(reserved_, stretch)) return;
+    reserved_ = written_ + stretch;
+    static_cast<void>(::fallocate(file_.number(), FALLOC_FL_KEEP_SIZE, start, reserved_ - start));
+#endif
+  }
+
   [[nodiscard]] bool link_unnamed(const std::filesystem::path& name) const {
     const std::string self = message("/proc/self/fd/", file_.number());
     return ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
@@ -98,6 +113,8 @@ class draft_file {
   std::filesystem::path interim_;
   descriptor file_;
   bool named_ = false;
+  off_t written_ = 0;
+  off_t reserved_ = 0;
   std::vector<char> buffer_;
   std::unique_ptr<std::FILE, closer> stream_;
 };

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -22,32 +24,51 @@ struct magnitudes {
   float largest = 0;
 };
 
+/// The bits of so many floats. Compilers turn a loop of a fixed length into vector instructions, even at -O2.
+using float_lanes = std::array<std::uint32_t, 32>;
+
+/// Calls `visit(lanes, count)` for each stretch of `floats`. The last is filled up with zeros.
+template <std::invocable<const float_lanes&, std::size_t> Visit>
+void for_each_stretch(byte_span floats, const Visit& visit) {
+  float_lanes lanes{};
+  for (; floats.size() >= sizeof(lanes); floats = floats.subspan(sizeof(lanes))) {
+    std::memcpy(lanes.data(), floats.data(), sizeof(lanes));
+    visit(lanes, lanes.size());
+  }
+  if (floats.empty()) return;
+  lanes = {};
+  std::memcpy(lanes.data(), floats.data(), floats.size());
+  visit(lanes, floats.size() / sizeof(float));
+}
+
 /// `weight` must hold float32.
 inline magnitudes magnitudes_of(const tensor& weight) {
-  constexpr auto infinity = std::bit_cast<std::int32_t>(std::numeric_limits<float>::infinity());
-  std::int32_t least = infinity;
-  std::int32_t largest = 0;
-  weight.stream([&](byte_span piece) {
-    // Floats without their signs are in the order of their bits. Locals let the loop use vector instructions.
-    std::int32_t low = least;
-    std::int32_t high = largest;
-    for (std::size_t at = 0; at < piece.size() / sizeof(float); ++at) {
-      std::int32_t bits = 0;
-      std::memcpy(&bits, piece.data() + (at * sizeof(bits)), sizeof(bits));
-      bits &= std::numeric_limits<std::int32_t>::max();
-      const std::int32_t finite = bits & -static_cast<std::int32_t>(bits < infinity);
-      const std::int32_t nonzero = bits | (infinity & -static_cast<std::int32_t>(bits == 0));
-      high = finite > high ? finite : high;
-      low = nonzero < low ? nonzero : low;
-    }
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  std::array<float, float_lanes().size()> least{};
+  std::array<float, float_lanes().size()> largest{};
+  least.fill(infinity);
+  weight.storage()->stream_unordered([&](byte_span piece) {
+    auto low = least;
+    auto high = largest;
+    for_each_stretch(piece, [&](const float_lanes& lanes, std::size_t /*count*/) {
+      for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+        const auto size = static_cast<std::int32_t>(lanes[lane] & 0x7fffffffU);
+        // Of what does not count, these make 0 and a NaN, which no comparison takes.
+        const auto finite = std::bit_cast<float>(size & -static_cast<std::int32_t>(size < 0x7f800000));
+        const auto nonzero = std::bit_cast<float>(size | -static_cast<std::int32_t>(size == 0));
+        high[lane] = finite > high[lane] ? finite : high[lane];
+        low[lane] = nonzero < low[lane] ? nonzero : low[lane];
+      }
+    });
     least = low;
     largest = high;
   });
-  return {largest == 0 ? 0 : std::bit_cast<float>(least), std::bit_cast<float>(largest)};
+  const float most = std::ranges::max(largest);
+  return {most == 0 ? 0 : std::ranges::min(least), most};
 }
 
 /// The bits of the nearest float16, with ties to even. It has no branch, for the sake of vector instructions.
-inline std::uint16_t float16_bits(std::uint32_t single) {
+[[gnu::always_inline]] inline std::uint16_t float16_bits(std::uint32_t single) {
   constexpr unsigned dropped = 13;
   constexpr std::int32_t rebias = (127 - 15) << 23;
   const auto size = static_cast<std::int32_t>(single & 0x7fffffffU);
@@ -64,29 +85,29 @@ inline std::uint16_t float16_bits(std::uint32_t single) {
   return static_cast<std::uint16_t>(static_cast<std::uint32_t>(bits) | ((single >> 16U) & 0x8000U));
 }
 
+inline void stream_as_float16(const tensor& weight, const byte_sink& sink) {
+  constexpr std::size_t block_size = std::size_t{512} << 10U;
+  byte_buffer block;
+  weight.stream([&](byte_span piece) {
+    for (; !piece.empty(); piece = piece.subspan(2 * block.size())) {
+      block.resize(std::min(piece.size(), block_size) / 2);
+      std::byte* next = block.data();
+      for_each_stretch(piece.first(2 * block.size()), [&](const float_lanes& lanes, std::size_t count) {
+        std::array<std::uint16_t, float_lanes().size()> halves{};
+        for (std::size_t lane = 0; lane < lanes.size(); ++lane) halves[lane] = float16_bits(lanes[lane]);
+        std::memcpy(next, halves.data(), count * sizeof(std::uint16_t));
+        next += count * sizeof(std::uint16_t);
+      });
+      sink(block);
+    }
+  });
+}
+
 /// `weight` must hold float32. A large one is converted only while it is written.
 inline tensor as_float16(const tensor& weight) {
   const tensor narrow =
-      tensor::deferred(element_type::f16, weight.extents(), [weight](const byte_sink& sink) {
-        constexpr std::size_t block_size = std::size_t{1} << 17U;
-        byte_buffer block;
-        weight.stream([&](byte_span piece) {
-          while (!piece.empty()) {
-            const std::size_t count = std::min(piece.size() / sizeof(float), block_size);
-            block.resize(count * sizeof(std::uint16_t));
-            const std::byte* from = piece.data();
-            std::byte* to = block.data();
-            for (std::size_t at = 0; at < count; ++at) {
-              std::uint32_t single = 0;
-              std::memcpy(&single, from + (at * sizeof(single)), sizeof(single));
-              const std::uint16_t half = float16_bits(single);
-              std::memcpy(to + (at * sizeof(half)), &half, sizeof(half));
-            }
-            sink(block);
-            piece = piece.subspan(count * sizeof(float));
-          }
-        });
-      });
+      tensor::deferred(element_type::f16, weight.extents(),
+                       [weight](const byte_sink& sink) { stream_as_float16(weight, sink); });
   constexpr std::int64_t most_kept = 1024;
   if (weight.size() > most_kept) return narrow;
   return tensor::owning(element_type::f16, weight.extents(), {narrow.bytes().begin(), narrow.bytes().end()});
