@@ -74,6 +74,15 @@ TEST_CASE("compute_in_float16 keeps in float32 what float16 cannot hold") {
   CHECK(narrowed("m = Mul(x, half)  f = Floor(m)  y = Relu(f)", 5000) == "Mul Floor Relu*");
 }
 
+TEST_CASE("compute_in_float16 gives back what a large bias loses") {
+  const auto convolved = [](std::string_view bias) {
+    return narrowed(message("k = Constant<value = float[1,1,1] {1}>()  b = Constant<value = float[1] {", bias,
+                            "}>()", "i = Constant<value = float[1,1,1] {16}>()  y = Conv(i, k, b)"));
+  };
+  CHECK(convolved("-16.0117") == "Conv* Add*");
+  CHECK(convolved("-1.0117") == "Conv*");
+}
+
 TEST_CASE("compute_in_float16 follows ranges through a Loop") {
   const auto looped = [](std::string_view step) {
     return narrowed(message("l = Loop(twice, yes, x) <body = b (int64 i, bool c, float[2,4] s) => (c, t) {",

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -71,7 +72,17 @@ class narrowing {
         if (!stays_[each.stays] && seen.insert(value).second) values.push_back(value);
       }
     }
+    std::vector<std::pair<node, tensor>> remainders;
+    for (const member& each : members_) {
+      if (const tensor lost = stays_[each.stays] ? tensor() : lost_of_bias(each.subject))
+        remainders.emplace_back(each.subject, lost);
+    }
     for (const out_port& value : values) convert(value);
+    for (const auto& [subject, lost] : remainders) {
+      connection readers = subject.out().get_connection();
+      readers.set_source(
+          subject.scope().add<o::add>({subject.out(), subject.scope().add_constant(lost)}).out());
+    }
     for (const auto& [subject, ports, stays] : members_) {
       if (!stays_[stays] && subject.is<o::cast>() && subject.out().element() == element_type::f16)
         subject.out().get_connection().set_source(subject.operand(0));
@@ -106,6 +117,26 @@ class narrowing {
   }
   [[nodiscard]] choice choice_at(const in_port& reader) const {
     return choice_at(reader.consumer(), &retyped_ports::inputs, reader.index());
+  }
+
+  /// What rounding takes from a convolution's large bias, to be added behind it; else null. Such a bias
+  /// mostly cancels a large sum, and its error would be a large share of what is left.
+  static tensor lost_of_bias(node conv) {
+    constexpr float large = 4;
+    const out_port bias = conv.is<o::conv, o::conv_transpose>() ? conv.operand(2) : out_port();
+    if (!is<builtin_ops::constant>(bias) || !conv.operand(1).shape().has_rank() ||
+        conv.operand(1).shape().rank() < 3)
+      return {};
+    std::vector<double> lost = to_vector<double>(bias.value());
+    const std::vector<double> kept = to_vector<double>(helpers::as_float16(bias.value()));
+    bool matters = false;
+    for (std::size_t index = 0; index < lost.size(); ++index) {
+      lost[index] = std::isfinite(kept[index]) ? lost[index] - kept[index] : 0;
+      matters = matters || (std::abs(kept[index]) >= large && lost[index] != 0);
+    }
+    ints extents(conv.operand(1).shape().rank() - 1, 1);
+    extents.front() = std::ssize(lost);
+    return matters ? make_tensor(element_type::f16, extents, lost) : tensor();
   }
 
   /// What a Cast to float32 reads, if float16 holds all of that too.
