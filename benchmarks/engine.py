@@ -46,7 +46,7 @@ def beside_mlir(program: str, results: Path) -> None:
 
 def beside_itself(program: str) -> None:
     times = least_times(program, "^ladder|^wide_pair|^chain|^growing_concat|^similar")
-    times |= least_times(program, "^legalize", repetitions=3)
+    times |= least_times(program, "^legalize|^layout", repetitions=3)
     print("| Graph | Size | Time | Ten times the size | Ratio |\n|---|--:|--:|--:|--:|")
     for name, by_size in sorted(times.items()):
         for (size, small), (_, large) in pairwise(sorted(by_size.items())):

@@ -9,6 +9,7 @@
 
 #include "regraft/core/graph.hpp"
 #include "regraft/dialects/onnx/ops.hpp"
+#include "regraft/passes/layout/choose_layouts.hpp"
 #include "regraft/passes/middle/fuse_concats.hpp"
 #include "regraft/passes/middle/merge_duplicates.hpp"
 #include "regraft/passes/middle/remove_identity.hpp"
@@ -46,7 +47,7 @@ any_pipeline with_idle_passes(std::index_sequence<Indices...> /*indices*/) {
 }
 
 out_port start(graph& whole) {
-  whole.main().set_opset("", 13);
+  whole.main().set_opset("", 14);
   return whole.main().add_parameter("x", tensor_type(element_type::f32, {4, 8}));
 }
 
@@ -122,6 +123,16 @@ void add_similar_nodes(graph& whole, std::int64_t count) {
   main.add_result("y", sum);
 }
 
+/// A residual stream whose every block leaves it, and comes back, through a Transpose. It is one region.
+void add_transposed_blocks(graph& whole, std::int64_t blocks) {
+  const body main = whole.main();
+  const auto flipped = [&](const out_port& value) { return main.add<onnx_ops::transpose>({value}).out(); };
+  out_port x = flipped(start(whole));
+  for (std::int64_t block = 0; block < blocks; ++block)
+    x = main.add<onnx_ops::add>({x, flipped(main.add<onnx_ops::trilu>({flipped(x)}).out())}).out();
+  main.add_result("y", flipped(x));
+}
+
 /// Sub and Softsign in turn, each of which takes a decomposition.
 void add_compound_ops(graph& whole, std::int64_t nodes) {
   const body main = whole.main();
@@ -173,6 +184,13 @@ void similar(benchmark::State& state, void (*fill)(graph&, std::int64_t)) {
   measure(state, pipeline<passes::merge_duplicates>{}, [&](graph& whole) { fill(whole, count); }, 2 * count);
 }
 
+void layout(benchmark::State& state) {
+  const std::int64_t blocks = state.range(0);
+  measure(
+      state, pipeline<passes::choose_layouts>{}, [&](graph& whole) { add_transposed_blocks(whole, blocks); },
+      2 * blocks);
+}
+
 /// With the stock decompositions alone. Without Add, every chain of them ends in failure.
 void legalize(benchmark::State& state, bool has_add) {
   target_builder target = target_builder("plain").allow(op<onnx_ops::neg, onnx_ops::abs, onnx_ops::div>);
@@ -196,7 +214,8 @@ BENCHMARK(wide_pair)->Apply(tenfold<10'000>)->Arg(1'000'000);
 BENCHMARK(chain)->Apply(tenfold<100'000>);
 BENCHMARK(growing_concat)->Apply(tenfold<10'000>);
 BENCHMARK_CAPTURE(similar, constants, add_similar_constants)->Apply(tenfold<10'000>);
-BENCHMARK_CAPTURE(similar, attributes, add_similar_nodes)->Apply(tenfold<10'000>);
+BENCHMARK_CAPTURE(similar, attributes, add_similar_nodes)->Apply(tenfold<10'000>)->Arg(1'000'000);
+BENCHMARK(layout)->Apply(tenfold<10'000>);
 BENCHMARK_CAPTURE(legalize, succeeds, true)->Apply(tenfold<100'000>);
 BENCHMARK_CAPTURE(legalize, fails, false)->Apply(tenfold<100'000>);
 

@@ -54,6 +54,8 @@ struct graph_state {
   std::uint32_t next_serial = 1;
   std::size_t live_nodes = 0;
   bool facts_current = false;
+  /// False if no node has ever had a body.
+  bool may_have_bodies = false;
   shape_cache recent_shapes;
 
   std::vector<journal_entry> journal;

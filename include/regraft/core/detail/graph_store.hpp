@@ -144,7 +144,7 @@ class graph_store : public graph_state {
     body_record& made = new_body(&holder, holder.scope->depth + 1);
     made.name = name;
     holder.bodies.push_back(&made);
-    holder.has_bodies = true;
+    holder.has_bodies = may_have_bodies = true;
     record(edit_kind::changed, &holder, [&holder] {
       holder.bodies.back()->alive = false;
       holder.bodies.pop_back();

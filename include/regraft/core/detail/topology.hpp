@@ -9,6 +9,7 @@
 
 #include <boost/graph/adjacency_list.hpp>
 
+#include "regraft/core/detail/prefetch.hpp"
 #include "regraft/core/handles.hpp"
 
 namespace regraft::detail {
@@ -161,8 +162,10 @@ class topology {
   void append_sorted(const body_record& scope, std::vector<node>& order) {
     order.reserve(order.size() + scope.size);
     if (scope.in_order) {
-      for (node_record* member = scope.first; member != nullptr; member = member->next)
+      for (node_record* member = scope.first; member != nullptr; member = member->next) {
+        prefetch_further_on(member);
         order.emplace_back(member);
+      }
       return;
     }
     const std::uint32_t entered = ++visit_epoch_;

@@ -1,11 +1,13 @@
 // The walk shared by the passes that replace a computation by an equal one that comes before it.
 #pragma once
 
+#include <bit>
 #include <cstddef>
-#include <memory_resource>
-#include <unordered_map>
+#include <cstdint>
+#include <utility>
 #include <vector>
 
+#include "regraft/core/equality.hpp"
 #include "regraft/rewrite/pass.hpp"
 
 namespace regraft::helpers {
@@ -17,37 +19,74 @@ class earlier_values {
  public:
   template <class Reuse>
   void walk(body scope, const Reuse& reuse) {
-    const std::size_t outer = keys_.size();
-    if (table_.empty()) table_.reserve(scope.size());
     const std::vector<node> members = scope.nodes();
+    make_room(records_.size() + members.size());
     // Constants come first, as they do in a file, so that a model read back has nothing more to merge.
     for (const node member : members) {
       if (member.is<builtin_ops::constant>()) reuse(member, *this);
     }
     for (const node member : members) {
       if (!member || member.is<builtin_ops::constant>()) continue;
-      for (const body nested : member.bodies()) walk(nested, reuse);
+      for (const body nested : member.has_bodies() ? member.bodies() : std::vector<body>()) {
+        const std::size_t outer = records_.size();
+        walk(nested, reuse);
+        // Freeing slots in the reverse order of their use leaves no gap in another's search.
+        for (; records_.size() > outer; records_.pop_back()) slots_[records_.back().slot] = {};
+      }
       if (member) reuse(member, *this);
     }
-    for (; keys_.size() > outer; keys_.pop_back()) table_[keys_.back()].pop_back();
   }
 
   /// The first entry under `key` that is still alive and passes `test`; otherwise records `entry`.
   template <class Test>
   Entry find_or_record(std::size_t key, const Entry& entry, const Test& test) {
-    std::pmr::vector<Entry>& bucket = table_[key];
-    for (const Entry& earlier : bucket) {
-      if (earlier && test(earlier)) return earlier;
-    }
-    bucket.push_back(entry);
-    keys_.push_back(key);
+    make_room(records_.size() + 1);
+    const auto short_key = static_cast<std::uint32_t>(hash_step(key, 0));
+    const auto fits = [&](const slot& taken) {
+      if (taken.key != short_key) return false;
+      const Entry& earlier = records_[taken.record - 1].entry;
+      return earlier && test(earlier);
+    };
+    const std::size_t place = search(short_key, fits);
+    if (slots_[place].record != 0) return records_[slots_[place].record - 1].entry;
+    records_.push_back({entry, place});
+    slots_[place] = {short_key, static_cast<std::uint32_t>(records_.size())};
     return {};
   }
 
  private:
-  std::pmr::monotonic_buffer_resource memory_;
-  std::pmr::unordered_map<std::size_t, std::pmr::vector<Entry>> table_{&memory_};
-  std::vector<std::size_t> keys_;
+  /// Small, so that the table of a large graph stays in the cache. Records count from 1.
+  struct slot {
+    std::uint32_t key = 0;
+    std::uint32_t record = 0;
+  };
+  struct record {
+    Entry entry;
+    std::size_t slot;
+  };
+
+  /// The first slot for `key` that fits or is free.
+  template <class Fits>
+  [[nodiscard]] std::size_t search(std::uint32_t key, const Fits& fits) const {
+    std::size_t place = key & (slots_.size() - 1);
+    while (slots_[place].record != 0 && !fits(slots_[place])) place = (place + 1) & (slots_.size() - 1);
+    return place;
+  }
+
+  void make_room(std::size_t count) {
+    const std::size_t needed = count + (count / 4) + 1;
+    if (needed <= slots_.size()) return;
+    const std::vector<slot> old = std::exchange(slots_, std::vector<slot>(std::bit_ceil(needed)));
+    records_.reserve(slots_.size());
+    for (record& each : records_) {
+      const slot moved = old[each.slot];
+      each.slot = search(moved.key, [](const slot& /*taken*/) { return false; });
+      slots_[each.slot] = moved;
+    }
+  }
+
+  std::vector<slot> slots_;
+  std::vector<record> records_;
 };
 
 }  // namespace regraft::helpers

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -24,13 +25,13 @@ struct pass<passes::merge_duplicates> : simplification {
 
   static void run(body scope, rewriter& rw) {
     if (scope.parent()) return;  // The walk from its root has been here.
-    std::unordered_map<std::size_t, std::size_t> count_by_head;
-    for_each_node(scope, [&](node member) {
-      if (is_large_constant(member) && is_comparable(member)) ++count_by_head[hash_of_head(member)];
-    });
+    std::optional<std::unordered_map<std::size_t, std::size_t>> count_by_head;
     table().walk(scope, [&](node member, table& earlier) {
       if (!is_pure(member) || member.has_bodies() || !is_comparable(member)) return;
-      if (is_large_constant(member) && count_by_head[hash_of_head(member)] < 2) return;
+      if (is_large_constant(member)) {
+        if (!count_by_head) count_by_head = count_heads(scope);
+        if ((*count_by_head)[hash_of_head(member)] < 2) return;
+      }
       const node twin =
           earlier.find_or_record(hash(member), member, [&](node other) { return same(member, other); });
       if (twin) rw.attempt(member, [&] { return rw.replace(member, twin); });
@@ -60,6 +61,14 @@ struct pass<passes::merge_duplicates> : simplification {
   }
 
   static std::size_t hash_of_head(node weight) { return hash_of(weight.out().value(), head_size); }
+
+  static std::unordered_map<std::size_t, std::size_t> count_heads(body scope) {
+    std::unordered_map<std::size_t, std::size_t> counts;
+    for_each_node(scope, [&](node member) {
+      if (is_large_constant(member) && is_comparable(member)) ++counts[hash_of_head(member)];
+    });
+    return counts;
+  }
 
   /// Operands that may be swapped, and attributes, are summed, so that their order does not count.
   static std::size_t hash(node member) {

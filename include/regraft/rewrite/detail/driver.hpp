@@ -218,7 +218,7 @@ class driver {
   void run_on(pass_slot& entry, body scope) {
     if (books_.is_stopped()) return;
     editor_.run(entry, scope);
-    if (!entry.pass->info.enters_bodies) return;
+    if (!entry.pass->info.enters_bodies || !state_->may_have_bodies) return;
     std::vector<body> nested;
     for (const node_record* member = record_of(scope).first; member != nullptr; member = member->next) {
       if (!member->has_bodies) continue;

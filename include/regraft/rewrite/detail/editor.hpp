@@ -234,7 +234,7 @@ class editor final : public node_maker {
       return refuse("", *cause);
     }
     for (const journal_entry& entry : edits.entries()) {
-      if (!may_break_signature(entry)) continue;
+      if (is_erasure(entry) || !may_break_signature(entry)) continue;
       if (const auto misfit = nonconformity(node(entry.subject))) return refuse("", *misfit);
     }
     guard_.follow(affected);

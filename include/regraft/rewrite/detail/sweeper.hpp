@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "regraft/core/detail/prefetch.hpp"
 #include "regraft/rewrite/detail/editor.hpp"
-#include "regraft/rewrite/detail/prefetch.hpp"
 
 namespace regraft::detail {
 

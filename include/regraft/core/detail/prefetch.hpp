@@ -1,4 +1,4 @@
-// Hints that bring nodes into the cache before the driver comes to them. On a graph larger than the cache,
+// Hints that bring nodes into the cache before a walk comes to them. On a graph larger than the cache,
 // waiting for memory would take as long as rewriting. All are inlined, or g++ drops the calls as idle.
 //
 // Records, and the edges and attributes on the heap, lie in about the order in which they were made. Guessing
