@@ -2,10 +2,10 @@
 
     tflite_peers.py TOOL ONNX2TF CORPUS RESULTS
 
-Each converter is timed as a process, in CPU seconds. onnx2tf runs at its defaults, which make every input
-channels-last, so regraft gets --channels-last for images. Since onnx2tf keeps neither names nor layouts, its
-inputs and outputs may be in any order of axes that makes it right. Its files are kept in RESULTS, and not
-made again. Inference is under LiteRT with its default delegate, on one thread.
+Each converter is timed as a process, in CPU seconds. onnx2tf runs at its defaults, which make images
+channels-last at both ends, so regraft gets --channels-last for those. Since onnx2tf keeps neither names nor
+layouts, its inputs and outputs may be in any order of axes that makes it right. Its files are kept in
+RESULTS, and not made again. Inference is under LiteRT with its default delegate, on one thread.
 """
 
 import itertools
@@ -71,11 +71,14 @@ def convert_with_peer(peer: Path, model: Path, feeds: Arrays, folder: Path) -> f
     return float(json.loads(note.read_text(encoding="utf-8")))
 
 
-def convert_with_tool(tool: Path, model: Path, feeds: Arrays, folder: Path) -> float:
+def convert_with_tool(tool: Path, model: Path, feeds: Arrays, wanted: Arrays, folder: Path) -> float:
     command: list[Any] = [tool, model, "-o", "regraft.tflite"]
     for name, array in feeds.items():
         command += ["--input-shape", f"{name}:{','.join(map(str, array.shape))}"] if array.ndim else []
-        command += ["--channels-last", name] if array.ndim == 4 and array.shape[1] == 3 else []
+
+    images = [name for name, array in feeds.items() if array.ndim == 4 and array.shape[1] == 3]
+    if images:
+        command += ["--channels-last", ",".join(images + [name for name in wanted if wanted[name].ndim == 4])]
     return min(cpu_seconds(command, folder) for _ in range(5))
 
 
@@ -150,6 +153,7 @@ def main(tool: Path, peer: Path, corpus: Path, results: Path) -> None:
         loaded = onnx.load(model)
         feeds = check.trials(loaded, spec)[0]
         wanted = check.session(model).run(None, feeds)
+        outputs = {output.name: array for output, array in zip(loaded.graph.output, wanted, strict=True)}
         most = (
             0.06
             if check.op_counts(loaded)["QuantizeLinear"]
@@ -157,7 +161,10 @@ def main(tool: Path, peer: Path, corpus: Path, results: Path) -> None:
             if wanted[0].dtype == np.float16
             else 1e-3
         )
-        spans = convert_with_tool(tool, model, feeds, folder), convert_with_peer(peer, model, feeds, folder)
+        spans = (
+            convert_with_tool(tool, model, feeds, outputs, folder),
+            convert_with_peer(peer, model, feeds, folder),
+        )
         ours = measure_apart(folder / "regraft.tflite", spans[0], feeds, wanted, most)
         theirs = measure_apart(folder / "model_float32.tflite", spans[1], feeds, wanted, most)
         rows.append((ours, theirs))

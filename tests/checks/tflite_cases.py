@@ -194,6 +194,13 @@ class Writing(Conversion):
         weights = {"w": np.array([3, -5], np.int8), "h": normal(4096).astype(np.float16)}
         self.check(text, {"x": normal(2)}, 0, s=np.float32(0.5), **weights)
 
+    def test_a_branch_may_return_a_shape(self) -> None:
+        text = """g (float[2,N] x, bool c) => (int64[] y) {
+            y = If(c) <then_branch = t () => (int64[] a) { a = Shape(x) },
+                       else_branch = e () => (int64[] b) { b = Constant<value_ints = [7, 8]>() }> }"""
+        for taken in (True, False):
+            self.check(text, {"x": normal(2, 3), "c": np.array(taken)}, 0)
+
     def test_float16_weights_are_dequantized(self) -> None:
         text = "g (float[1,16,5,5] x) => (float[] y) { c = Conv(x, w)  y = Relu(c) }"
         weights = normal(32, 16, 3, 3)

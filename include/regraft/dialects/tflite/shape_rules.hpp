@@ -88,7 +88,8 @@ inline void reshape(inference& op) { reshape_to_target(op, false); }
 inline void transpose(inference& op) {
   const shape& sizes = op.input(0).shape;
   const auto listed = op.input(1).integers();
-  if (!listed || !sizes.has_rank()) return set_shape(op, rank_only(sizes));
+  if (!listed) return set_shape(op, rank_only(sizes));
+  if (!sizes.has_rank()) return set_shape(op, shape::of_rank(listed->size()));
   const auto order = normalize_axes(*listed, sizes.rank());
   if (!order || order->size() != sizes.rank())
     return op.contradiction(*listed, " is no permutation of the input's axes");

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -51,6 +52,9 @@ class model_writer {
     std::vector<reference> tensors{};
     std::vector<reference> operators{};
     std::unordered_map<out_port, std::vector<entry>> entries{};
+    /// The ops on constants and shapes alone. The runtime computes those as it prepares, in memory of its
+    /// own, which it then fails to hand out as an output.
+    std::unordered_set<node> known_ahead{};
   };
 
   /// `handed` are the values from outside that it reads, which follow its own inputs. A loop's body
@@ -86,10 +90,8 @@ class model_writer {
     const entry held = entry_for(in, source, {});
     const bool is_body = result.scope().name() == t::while_::body;
     if (is_body && place < inputs.size() && inputs[place] == held.number) return held.number;
-    // XNNPACK unpacks a weight for its own use, and never fills that tensor.
-    const bool is_weight =
-        is<t::dequantize>(source) && is<builtin_ops::constant>(source.producer().operand(0));
-    const bool is_own = is_operation(source.producer()) && !is_weight && !needs_copy(result, source);
+    const bool is_own = !in.known_ahead.contains(source.producer()) && is_operation(source.producer()) &&
+                        !needs_copy(result, source);
     return is_own ? held.number : add_copy(in, source, held.number, names_[result], held.steps);
   }
 
@@ -189,6 +191,11 @@ class model_writer {
     const error_context where([&] { return op; });
     if (op.op().domain != t::domain)
       fail("it is no op of TFLite's: run the passes with the target \"tflite\" first");
+    const auto is_known = [&](const out_port& x) {
+      return !x || is<builtin_ops::constant>(x) || in.known_ahead.contains(x.producer());
+    };
+    if (op.is<t::shape>() || (!op.has_bodies() && std::ranges::all_of(op.operands(), is_known)))
+      in.known_ahead.insert(op);
     ints inputs;
     t::quantization moved;
     for (const out_port& operand : op.operands()) {
