@@ -93,13 +93,7 @@ inline void transpose(inference& op) {
   const auto order = normalize_axes(*listed, sizes.rank());
   if (!order || order->size() != sizes.rank())
     return op.contradiction(*listed, " is no permutation of the input's axes");
-  dims permuted;
-  for (const std::size_t axis : *order) permuted.push_back(sizes[axis]);
-  set_shape(op, std::move(permuted));
-  move_elements(op, [&](ints& index) {
-    const ints to = index;
-    for (std::size_t axis = 0; axis < to.size(); ++axis) index[(*order)[axis]] = to[axis];
-  });
+  set_permuted(op, *order);
 }
 
 inline void reduce(inference& op) {

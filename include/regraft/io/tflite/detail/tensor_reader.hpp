@@ -20,6 +20,11 @@ inline constexpr std::size_t most_axes = 16;
 /// Makes a tensor of some bytes of the file.
 using borrower = std::function<tensor(element_type, ints, byte_span)>;
 
+/// For an `error_context`, which must not fail in its turn, as reading a name can.
+inline auto naming(const table& entry) {
+  return [name = entry.text(tensor_fields::name)] { return message("the tensor '", name, "'"); };
+}
+
 inline element_type element_of(const table& entry) {
   const std::size_t number = entry.scalar<std::uint8_t>(tensor_fields::type);
   if (number >= tensor_types.size() || tensor_types[number] == element_type::unknown)
@@ -49,7 +54,7 @@ inline value_type type_of(const table& entry, std::string_view name) {
 
 inline t::quantization quantization_of(const table& entry) {
   const table given = entry.child(tensor_fields::quantization);
-  const error_context where([&] { return message("the tensor '", entry.text(tensor_fields::name), "'"); });
+  const error_context where(naming(entry));
   if (given.scalar<std::uint8_t>(quantization_fields::details_kind) != 0)
     fail("its quantization is in blocks, or of a custom kind");
   t::quantization steps{given.list<float, float>(quantization_fields::scale),
@@ -78,7 +83,7 @@ class value_reader {
 
   /// Null for a tensor that is computed. A variable has the value with which the runtime starts.
   [[nodiscard]] tensor value_of(const table& entry) const {
-    const error_context where([&] { return message("the tensor '", entry.text(tensor_fields::name), "'"); });
+    const error_context where(naming(entry));
     if (entry.scalar<std::uint32_t>(tensor_fields::external_buffer) != 0)
       fail("its value is in another file");
     const element_type element = element_of(entry);

@@ -52,7 +52,7 @@ inline outcome cut_strided(const site& op) {
   ints steps(rank, 1);
   std::int64_t open_ends = (std::int64_t{1} << rank) - 1;
   std::int64_t index = 0;
-  for (onnx_semantics::slice_bounds bounds : *entries) {
+  for (const onnx_semantics::slice_bounds& bounds : *entries) {
     const auto axis = static_cast<std::size_t>(from_front(bounds.axis, op.in()));
     const dim& size = op.in().shape()[axis];
     if (!bounds.step.is_constant()) return refuse("its steps are not constant");

@@ -13,6 +13,7 @@
 #include "regraft/passes/back/tflite/lower_images.hpp"
 #include "regraft/passes/back/tflite/lower_indexing.hpp"
 #include "regraft/passes/back/tflite/lower_movement.hpp"
+#include "regraft/passes/back/tflite/lower_normalization.hpp"
 #include "regraft/passes/back/tflite/lower_quantization.hpp"
 #include "regraft/passes/back/tflite/lower_reductions.hpp"
 #include "regraft/passes/back/tflite/lower_windows.hpp"
@@ -35,9 +36,10 @@ struct target<targets::tflite> {
                }));
   static constexpr std::size_t max_rank = 5;
   static constexpr auto channels_last = patterns(
-      op<onnx_ops::average_pool, onnx_ops::conv, onnx_ops::conv_transpose, onnx_ops::depth_to_space,
-         onnx_ops::global_average_pool, onnx_ops::global_max_pool, onnx_ops::max_pool,
-         onnx_ops::space_to_depth>,
+      op<onnx_ops::average_pool, onnx_ops::batch_normalization, onnx_ops::lrn, onnx_ops::conv,
+         onnx_ops::conv_transpose, onnx_ops::depth_to_space, onnx_ops::global_average_pool,
+         onnx_ops::global_max_pool, onnx_ops::max_pool, onnx_ops::space_to_depth>,
+      op<onnx_ops::instance_normalization> && !has_rank(3),
       op<onnx_ops::resize, onnx_ops::upsample>&& has_rank(4) &&
           where("images that keep their channels",
                 [](node resize) { return resize.out().shape()[1] == resize.operand(0).shape()[1]; }));
@@ -45,8 +47,9 @@ struct target<targets::tflite> {
   using lowerings =
       list<passes::freeze_default_inputs, passes::compute_in_float32, passes::lower_tflite_gelu,
            passes::lower_tflite_hard_swish, passes::lower_tflite_arithmetic, passes::lower_tflite_images,
-           passes::lower_tflite_indexing, passes::lower_tflite_movement, passes::lower_tflite_quantization,
-           passes::lower_tflite_reductions, passes::lower_tflite_windows, passes::lower_tflite_control_flow>;
+           passes::lower_tflite_indexing, passes::lower_tflite_movement, passes::lower_tflite_normalization,
+           passes::lower_tflite_quantization, passes::lower_tflite_reductions, passes::lower_tflite_windows,
+           passes::lower_tflite_control_flow>;
 };
 
 }  // namespace regraft

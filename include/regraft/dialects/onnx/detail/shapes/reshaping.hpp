@@ -134,21 +134,24 @@ inline void unsqueeze(inference& op) {
   set_reshaped(op, std::move(grown));
 }
 
+inline void set_permuted(inference& op, const axis_list& order) {
+  dims permuted;
+  for (const std::size_t axis : order) permuted.push_back(op.input(0).shape[axis]);
+  set_shape(op, std::move(permuted));
+  move_elements(op, [&](ints& index) {
+    const ints to = index;
+    for (std::size_t axis = 0; axis < to.size(); ++axis) index[order[axis]] = to[axis];
+  });
+}
+
 inline void transpose(inference& op) {
-  const shape& sizes = op.input(0).shape;
   const auto order = permutation(op);
   if (!order) {
     const ints& listed = op[onnx_ops::transpose::perm];
     if (!listed.empty()) op.contradiction(listed, " is no permutation of the input's axes");
     return set_shape(op, {});
   }
-  dims permuted;
-  for (const std::size_t axis : *order) permuted.push_back(sizes[axis]);
-  set_shape(op, std::move(permuted));
-  move_elements(op, [&](ints& index) {
-    const ints to = index;
-    for (std::size_t axis = 0; axis < to.size(); ++axis) index[(*order)[axis]] = to[axis];
-  });
+  set_permuted(op, *order);
 }
 
 inline void depth_to_space(inference& op) {
