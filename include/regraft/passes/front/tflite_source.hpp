@@ -66,7 +66,7 @@ struct pass<passes::lower_tflite_source_loops> : front_pass {
       rule<tflite_ops::unidirectional_sequence_lstm>(
           from_tflite::with<1, from_tflite::lstm<from_tflite::repetition::loop>>),
       rule<tflite_ops::unidirectional_sequence_rnn>(
-          from_tflite::with<1, from_tflite::rnn<from_tflite::repetition::loop>>),
+          from_tflite::with<5, from_tflite::rnn<from_tflite::repetition::loop>>),
   };
 };
 

@@ -58,18 +58,18 @@ class sequence_layer {
   term x_;
 };
 
-inline outcome check_sequence(const call& op, std::initializer_list<std::size_t> needed) {
+/// `matrices` are the operands that it cannot do without.
+inline outcome check_sequence(const call& op, std::initializer_list<std::size_t> matrices) {
   if (rank_of(op.in()) != 3) return refuse("its input must have rank 3");
   if (op[t::add::fused_activation_function] > t::activations::tanh)
     return refuse("its activation is unknown");
-  return std::ranges::all_of(needed, [&](std::size_t index) { return static_cast<bool>(op.in(index)); })
-             ? outcome()
-             : refuse("it lacks an operand");
+  const auto is_matrix = [&](std::size_t index) { return op.in(index) && rank_of(op.in(index)) == 2; };
+  return std::ranges::all_of(matrices, is_matrix) ? outcome() : refuse("a weight is absent, or no matrix");
 }
 
 template <repetition Way>
 outcome rnn(const call& op) {
-  if (outcome usable = check_sequence(op, {1, 2, 3, 4}); !usable) return usable;
+  if (outcome usable = check_sequence(op, {1, 2}); !usable) return usable;
   const sequence_layer layer(op);
   const term driven = layer.weighed(layer.input(), 1) + op.in(3);
   return layer.give_steps(Way, {layer.state(4, 1, 0)},
@@ -127,8 +127,7 @@ outcome lstm(const call& op) {
   using tag = t::unidirectional_sequence_lstm;
   using namespace lstm_gates;
   namespace at = lstm_operands;
-  if (outcome usable = check_sequence(op, {2, 3, 4, 6, 7, 8, at::output_state, at::cell_state}); !usable)
-    return usable;
+  if (outcome usable = check_sequence(op, {2, 3, 4, 6, 7, 8}); !usable) return usable;
   if (op[tag::diagonal_recurrent_tensors] != 0) return refuse("its recurrent weights are diagonal");
   const sequence_layer layer(op);
   const std::vector<term> first{layer.state(at::output_state, at::recurrences + output, 1),
@@ -166,7 +165,7 @@ outcome lstm(const call& op) {
 /// A definition has no Loop, so these are unrolled. The front passes make a Loop.
 inline void define_recurrence(dialect& ops) {
   define_builtin<t::unidirectional_sequence_lstm>(ops, with<1, lstm<repetition::unrolled>>);
-  define_builtin<t::unidirectional_sequence_rnn>(ops, with<1, rnn<repetition::unrolled>>);
+  define_builtin<t::unidirectional_sequence_rnn>(ops, with<5, rnn<repetition::unrolled>>);
 }
 
 }  // namespace regraft::tflite_definitions
