@@ -172,6 +172,27 @@ class Writing(Conversion):
                     ops = self.check(text, {"x": normal(2, 4, 6, 6)}, 0.101, **constants)
                     self.assertEqual((ops[name], ops["DEQUANTIZE"], ops["RELU"]), (1, 1, 0))
 
+    def test_ops_without_weights_get_integer_kernels_where_their_scales_allow(self) -> None:
+        for layer, scale, zero, is_integer in (
+            ("Sigmoid(a)", 1 / 256, -128, True),
+            ("Sigmoid(a)", 1 / 255, -128, False),
+            ("Softmax(a)", 1 / 256, -128, True),
+            ("Tanh(a)", 1 / 128, 0, True),
+            ("AveragePool<kernel_shape = [3, 3], pads = [1, 1, 1, 1]>(a)", 0.03, 5, True),
+            ("AveragePool<kernel_shape = [2, 2]>(a)", 0.02, 5, False),
+            ('Resize<mode = "linear">(a, , twice)', 0.03, 5, True),
+            ("Resize(a, , twice)", 0.02, 0, True),
+            ("GlobalAveragePool(a)", 0.004, 0, True),
+            ("Mul(a, a)", 0.05, -128, True),
+            ("Relu(a)", 0.02, -128, True),
+        ):
+            text = f"""g (int8[2,3,4,6] x) => (int8[] y) <float[4] twice = {{1, 1, 2, 2}}> {{
+                a = DequantizeLinear(x, s, z)  b = {layer}  y = QuantizeLinear(b, t, tz) }}"""
+            feeds = {"x": NUMBERS.integers(-128, 128, (2, 3, 4, 6), np.int8)}
+            steps = {"s": np.float32(0.03), "z": np.int8(5), "t": np.float32(scale), "tz": np.int8(zero)}
+            with self.subTest(layer, scale=scale):
+                self.assertEqual(self.check(text, feeds, 1, **steps)["DEQUANTIZE"] == 0, is_integer)
+
     def test_integers_stay_through_pools_joins_and_sums(self) -> None:
         text = """g (uint8[1,2,6,6] x) => (uint8[] y) {
             a = DequantizeLinear(x, s, z)  m = MaxPool<kernel_shape = [3, 3], pads = [2, 0, 0, 2]>(a)

@@ -95,9 +95,9 @@ def case(build: Callable[[Net], None]) -> None:
 @case
 def arithmetic(n: Net) -> None:
     x, y = n.input(2, 3), n.input(2, 3)
-    for name in "FLOOR_DIV FLOOR_MOD SQUARED_DIFFERENCE ATAN2 ADD_N PRELU".split():
+    for name in ["FLOOR_DIV", "FLOOR_MOD", "SQUARED_DIFFERENCE", "ATAN2", "ADD_N", "PRELU"]:
         n.op(name, x, y)
-    for name in "ZEROS_LIKE RELU_N1_TO_1 RELU_0_TO_1 HARD_SWISH ELU SIGN LOG_SOFTMAX".split():
+    for name in ["ZEROS_LIKE", "RELU_N1_TO_1", "RELU_0_TO_1", "HARD_SWISH", "ELU", "SIGN", "LOG_SOFTMAX"]:
         n.op(name, x)
     n.op("GELU", x, kind="Gelu", approximate=True)
     n.op("SOFTMAX", x, kind="Softmax", beta=2.5)
