@@ -42,7 +42,7 @@ class tensor_storage {
 
   /// Hands over the bytes in order, in pieces of whole elements, without keeping them in memory.
   virtual void stream(const byte_sink& sink) const { sink(bytes()); }
-  /// The same elements in whichever order is the quickest, for finding their range.
+  /// The same elements in whichever order is the quickest.
   virtual void stream_unordered(const byte_sink& sink) const { stream(sink); }
   /// A hint that the bytes will not be read again soon. They stay valid.
   virtual void release() const {}

@@ -69,6 +69,10 @@ inline void transpose_words(const std::byte* from, std::byte* to, copy_axis rows
   const std::int64_t width = columns.count / line * line;
   for (std::int64_t left = 0; left < width; left += line) {
     for (std::int64_t row = 0; row < height; row += word) {
+      // Each of the source's rows lies in a page of its own, where the processor would not look ahead.
+      const std::int64_t coming = left + line + (row % line);
+      for (std::int64_t column = coming; column < std::min(coming + word, width); ++column)
+        __builtin_prefetch(from + (column * columns.from_step) + (row / line * line * word));
       for (std::int64_t column = left; column < left + line; column += word) {
         transpose_square(from + (column * columns.from_step) + (row * word), columns.from_step,
                          to + (row * rows.to_step) + (column * word), rows.to_step);

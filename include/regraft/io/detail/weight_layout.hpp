@@ -65,7 +65,8 @@ class weight_layout {
     [[nodiscard]] const byte_buffer& head() const {
       if (first_bytes) return *first_bytes;
       byte_buffer& kept = first_bytes.emplace();
-      value.stream([&](byte_span bytes) {
+      // A transposed weight goes by its source, which saves computing it twice.
+      value.storage()->stream_unordered([&](byte_span bytes) {
         const byte_span wanted = bytes.first(std::min(bytes.size(), head_size - kept.size()));
         kept.insert(kept.end(), wanted.begin(), wanted.end());
       });
