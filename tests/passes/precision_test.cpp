@@ -74,6 +74,24 @@ TEST_CASE("compute_in_float16 keeps in float32 what float16 cannot hold") {
   CHECK(narrowed("m = Mul(x, half)  f = Floor(m)  y = Relu(f)", 5000) == "Mul Floor Relu*");
 }
 
+TEST_CASE("compute_in_float16 carries an epsilon to the op that it guards") {
+  CHECK(narrowed("g = Gemm(x, w, tiny)  l = Log(g)  y = Relu(l)", 0) == "Gemm Log Relu*");
+  CHECK(narrowed("a = Add(x, tiny)  d = Sub(a, x)  q = Div(x, d)  y = Relu(q)", 0) == "Add Sub Div Relu*");
+  CHECK(narrowed("a = Add(x, tiny)  r = Reciprocal(a)  e = Cosh(x)  n = Neg(e)  g = Mul(r, n)  y = Mul(g, x)",
+                 0) == "Add Reciprocal Cosh Neg Mul Mul");
+  CHECK(narrowed(
+            "m = ReduceMean<axes=[1], keepdims=0>(x)  u = Unsqueeze(m, last)  d = Sub(x, u)  y = Relu(d)") ==
+        "ReduceMean Unsqueeze Sub Relu*");
+}
+
+TEST_CASE(
+    "compute_in_float16 keeps an angle's digits through an outer product, and ends at what scales an input") {
+  CHECK(narrowed("m = MatMul(x, w)  y = Sin(m)", 3000) == "MatMul Sin");
+  CHECK(narrowed("k = Constant<value = float {65535}>()  a = Add(x, two)  s = Div(a, k)  y = Relu(s)", 1e5) ==
+        "Add Div Relu*");
+  CHECK(narrowed("m = Max(x, lowest)  y = Relu(m)") == "Max Relu*");
+}
+
 TEST_CASE("compute_in_float16 gives back what a large bias loses") {
   const auto convolved = [](std::string_view bias) {
     return narrowed(message("k = Constant<value = float[1,1,1] {1}>()  b = Constant<value = float[1] {", bias,

@@ -42,16 +42,22 @@ class verifier : public observer {
     order_.follow(event.made);
     std::string gap = no_trial_;
     bool compared = false;
+    bool is_stale = false;
+    const bool rounds =
+        event.pass.changes_rounding || event.pass.on_demand || event.pass.stage == phase::back;
+    const double rounding = rounds ? 1e-4 : 1e-5;
+    const double tolerance = event.pass.loses_precision ? detail::region_check::narrow_tolerance : rounding;
     for (auto& [values, is_rough] : trials_) {
-      const bool rounds =
-          event.pass.changes_rounding || event.pass.on_demand || event.pass.stage == phase::back;
-      const double rounding = rounds ? 1e-4 : 1e-5;
-      const double tolerance = event.pass.loses_precision ? detail::region_check::narrow_tolerance : rounding;
       const auto verdict = detail::region_check(values, event.made, tolerance, is_rough).run(order_);
-      if (!verdict.fault.empty()) fail("rewrite ", event.number, " is wrong: ", verdict.fault);
+      // Tiny and large inputs may well leave the range of a narrower type.
+      const bool is_excused =
+          event.pass.loses_precision && given_.empty() && &values != &trials_.front().values;
+      if (!verdict.fault.empty() && !is_excused) fail("rewrite ", event.number, " is wrong: ", verdict.fault);
+      is_stale = is_stale || !verdict.fault.empty();
       compared = compared || verdict.gap.empty();
       if (gap.empty()) gap = verdict.gap;
     }
+    if (is_stale) run_trials();
     ++(compared ? checked_ : unchecked_[gap]);
     has_stand_ins_ = has_stand_ins_ || !compared;
   }

@@ -95,7 +95,8 @@ class region_check {
     if (!differs) return;
     if (!member.is<builtin_ops::result>()) return recompute(member, edited || rewired != earlier_.end());
     if (verdict_.gap.empty())
-      verdict_.fault = message("the output '", member.name(), "' changes: ", first_difference_);
+      verdict_.fault = message("the output '", member.name(),
+                               "' changes: ", first_difference_.empty() ? "its type" : first_difference_);
   }
 
   /// A new node that agrees takes on the old value, so that rounding does not add up over many rewrites. A
@@ -149,8 +150,21 @@ class region_check {
                              : bit_width(expected.element()) < 32 ? narrow_tolerance
                                                                   : tolerance_;
     const auto how = found ? difference(expected, found, tolerance) : rejection_;
-    if (how && first_difference_.empty()) first_difference_ = message("at ", place.producer(), ", ", *how);
+    if (how && first_difference_.empty()) {
+      const auto worth_telling = is_narrowed(expected, found)
+                                     ? difference(expected, retyped(found, expected), narrow_tolerance)
+                                     : how;
+      if (worth_telling) first_difference_ = message("at ", place.producer(), ", ", *worth_telling);
+    }
     return how && (verdict_.gap.empty() || !is_operation(place.producer()));
+  }
+
+  static bool is_narrowed(const tensor& expected, const tensor& found) {
+    return found && expected.element() == element_type::f32 && found.element() == element_type::f16;
+  }
+
+  static tensor retyped(const tensor& value, const tensor& model) {
+    return make_tensor(model.element(), value.extents(), to_vector<double>(value));
   }
 
   static bool has_overflowed(const tensor& value) {

@@ -256,6 +256,10 @@ inline out_port shifted_value(rewriter& rw, const out_port& value, const tensor&
   const out_port bias = maker.operand(2);
   if (!added || !(bias ? may_change(bias) : is_computable(value.element()))) return {};
   const tensor sum = combined(bias ? bias.value() : make_scalar(value.element(), 0), combination::sum, added);
+  // A term beside a bias of 16 bits may be there because the bias cannot hold it.
+  if (sum && bias && bit_width(sum.element()) < 32 &&
+      as_doubles(sum) != combined(as_doubles(bias.value()), combination::sum, added))
+    return {};
   return sum ? rebuilt(rw, maker, {{2, rw.constant(sum)}}) : out_port();
 }
 

@@ -209,7 +209,8 @@ struct pass<passes::compute_in_float16> {
     for (const std::string& name : keep_nodes) {
       if (std::ranges::none_of(order, [&](node member) { return is_named(member, name); }))
         fail("cannot keep '", name,
-             "' in float32: the simplified model has no such node, so name what it became");
+             "' in float32: it was fused or removed, so take a name from the model as it is written without "
+             "float16");
     }
     const precision::float16_risks risks(order);
     precision::narrowing plan;
@@ -225,9 +226,13 @@ struct pass<passes::compute_in_float16> {
            (subject.name() == name || std::ranges::any_of(subject.outputs(), has_name));
   }
 
+  /// Simplification turns MatMul and Gemm into each other, so either name keeps both.
   [[nodiscard]] bool is_kept(node subject) const {
-    return std::ranges::any_of(keep_ops,
-                               [&](const std::string& op) { return op == to_string(subject.op()); }) ||
+    const auto is_its_op = [&](const std::string& op) {
+      return op == to_string(subject.op()) ||
+             ((op == "MatMul" || op == "Gemm") && subject.is<onnx_ops::matmul, onnx_ops::gemm>());
+    };
+    return std::ranges::any_of(keep_ops, is_its_op) ||
            std::ranges::any_of(keep_nodes, [&](const std::string& name) { return is_named(subject, name); });
   }
 };

@@ -54,18 +54,57 @@ class float16_risks {
   }
 
   range range_of_constant(node reader, std::size_t input) {
+    const tensor& value = reader.operand(input).value();
     const auto [least, largest] = sizes_in(reader.operand(input));
-    if (largest > huge) return reader.is<o::clip>() ? hold(reader) : range::extreme;
-    if (reader.is<o::batch_normalization>() && divides_by(reader, input)) {
-      const bool vanishes = !all_elements(reader.operand(input).value(), [](double variance) {
-        return variance >= helpers::least_normal_float16;
-      });
-      return vanishes ? hold(reader) : range::ordinary;
-    }
+    if (largest > huge)
+      return is_idle_bound(reader, value)
+                 ? hold(reader)
+                 : scaled_far(reader, divides_by(reader, input) ? 1 / largest : largest);
+    if (reader.is<o::batch_normalization>() && divides_by(reader, input))
+      return has_narrow_deviations(reader) ? hold(reader) : range::ordinary;
     const bool is_bias =
         input > 1 && (is_heavy(reader) || normalizes(reader) || reader.is<o::batch_normalization>());
-    if (is_bias || !is_tiny(divides_by(reader, input) ? least : largest)) return range::ordinary;
-    return guards_with(reader) ? range::derived : range::extreme;
+    const bool guards = is_bias || guards_with(reader);
+    // As in `Clip(p, e, 1 - e)`.
+    if (guards && value.size() == 1 && largest != 1 && std::abs(largest - 1) < 0x1p-7F) return range::derived;
+    if (!is_tiny(least)) return range::ordinary;
+    const bool each_counts =
+        divides_by(reader, input) || ((guards || only_moves(reader)) && is_soon_inverted(reader));
+    if (!each_counts && (is_bias || !is_tiny(largest))) return range::ordinary;
+    return guards || (only_moves(reader) && each_counts)
+               ? range::derived
+               : scaled_far(reader, divides_by(reader, input) ? 1 / least : largest);
+  }
+
+  /// Whether a huge constant only limits the other operand.
+  static bool is_idle_bound(node reader, const tensor& bound) {
+    const auto is_idle = [&](double limit) { return reader.is<o::min>() ? limit > -huge : limit < huge; };
+    return reader.is<o::clip>() || (reader.is<o::min, o::max>() && all_elements(bound, is_idle));
+  }
+
+  /// A model shrinks its input some 2^16 times only if that holds numbers of 16 bits. So that stays
+  /// in float32, and what comes of it is ordinary.
+  range scaled_far(node reader, float factor) {
+    const bool shrinks = factor < 1 && factor > 0x1p-18F;
+    const bool scales = reader.is<o::mul, o::div>() || is_heavy(reader);
+    if (!shrinks || !scales || !is_raw_input(reader.operand(0)) || is_soon_inverted(reader))
+      return range::extreme;
+    exact_.insert(reader.operand(0));
+    return hold(reader);
+  }
+
+  /// Whether a BatchNormalization has a variance that would vanish, or that the rounding of its mean would
+  /// pass.
+  static bool has_narrow_deviations(node norm) {
+    constexpr double most_deviations = 32;
+    const std::vector<double> variances = to_vector<double>(norm.operand(4).value());
+    std::vector<double> means =
+        norm.operand(3).value() ? to_vector<double>(norm.operand(3).value()) : variances;
+    means.resize(variances.size());
+    return !std::ranges::equal(variances, means, [](double variance, double mean) {
+      return variance >= helpers::least_normal_float16 &&
+             std::abs(mean) <= most_deviations * std::sqrt(variance);
+    });
   }
 
   /// Of the numbers in its attributes, such as a Gemm's alpha or an input's default.
@@ -109,10 +148,7 @@ class float16_risks {
       derived += range_of(operand) == range::derived ? 1U : 0U;
       if (range_of(operand) == range::extreme) result = range::extreme;
     }
-    const bool is_ratio = subject.is<o::div>() && variables == 2;
-    const bool hands_on = only_moves(subject) || !is_operation(subject) || subject.has_bodies() ||
-                          (derived == variables && !is_heavy(subject) && !is_ratio);
-    if (derived > 0 && hands_on) result = std::max(result, range::derived);
+    if (derived > 0 && hands_on(subject, variables, derived)) result = std::max(result, range::derived);
     if (derived > 0 || result != range::ordinary || has_narrow_statistics(subject)) wide_.insert(subject);
     if (result == range::ordinary || is_bounded(subject) || (result == range::derived && is_length(subject)))
       return;
@@ -121,6 +157,14 @@ class float16_risks {
     } else if (const node holder = subject.scope().parent()) {
       has_news_for_bodies_ = raise(holder, result) || has_news_for_bodies_;
     }
+  }
+
+  /// Whether the result is still derived, where so many of the operands that are no constants are.
+  static bool hands_on(node subject, std::size_t variables, std::size_t derived) {
+    const bool is_ratio = subject.is<o::div>() && variables == 2;
+    return only_moves(subject) || !is_operation(subject) || subject.has_bodies() ||
+           (derived == variables && !is_heavy(subject) && !is_ratio) || is_soon_inverted(subject) ||
+           is_part_of_factor(subject);
   }
 
   /// What a node with bodies reads or gives may be any of their parameters. Returns whether a range grew.
@@ -142,10 +186,11 @@ class float16_risks {
   void follow_digits(node subject) {
     const auto counts = [&](const out_port& value) { return exact_.contains(value); };
     const node holder = subject.scope().parent();
-    const bool hands_back =
-        subject.is<builtin_ops::result>()
-            ? holder && exact_holders_.contains(holder)
-            : std::ranges::any_of(subject.outputs(), counts) && !is_heavy(subject) && !normalizes(subject);
+    const bool hands_back = subject.is<builtin_ops::result>()
+                                ? holder && exact_holders_.contains(holder)
+                                : std::ranges::any_of(subject.outputs(), counts) &&
+                                      (!is_heavy(subject) || is_outer_product(subject)) &&
+                                      !normalizes(subject);
     if (hands_back && (subject.has_bodies() || (holder && subject.is<builtin_ops::parameter>())))
       has_news_for_bodies_ =
           exact_holders_.insert(subject.has_bodies() ? subject : holder).second || has_news_for_bodies_;

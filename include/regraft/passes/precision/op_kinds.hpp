@@ -48,12 +48,50 @@ inline bool is_bounded(node subject) {
                     o::sign, o::sin, o::cos, o::atan, o::log, o::attention>();
 }
 
+/// Whether a value near 0 there gives a large result, or one that its last digits decide.
+inline bool inverts(node reader, std::size_t input) {
+  if (reader.is<o::pow>())
+    return input == 0 && !all_elements(reader.operand(1).value(), [](double power) { return power >= 1; });
+  return reader.is<o::reciprocal, o::log, o::sqrt>() || (reader.is<o::div>() && input == 1);
+}
+
+inline bool is_soon_inverted(node subject) {
+  return subject.output_count() > 0 && helpers::soon_reaches(subject.out(), inverts);
+}
+
 /// Whether the node is a root that brings squares back into range, and no deviation that is divided by.
-inline bool is_length(node subject) {
-  const auto inverts = [](node reader, std::size_t input) {
-    return reader.is<o::reciprocal, o::pow, o::log>() || (reader.is<o::div>() && input == 1);
-  };
-  return subject.is<o::sqrt>() && !helpers::soon_reaches(subject.out(), inverts);
+inline bool is_length(node subject) { return subject.is<o::sqrt>() && !is_soon_inverted(subject); }
+
+/// Whether a product sums next to nothing, as one of positions and frequencies does.
+inline bool is_outer_product(node subject) {
+  constexpr std::int64_t most_terms = 4;
+  if (subject.is<o::einsum>()) {
+    return std::ranges::all_of(subject.operands(), [&](const out_port& operand) {
+      return operand.shape().sizes().size() < subject.out().shape().sizes().size();
+    });
+  }
+  return subject.is<o::matmul, o::gemm>() &&
+         provably_at_most(subject.operand(0).shape()[subject[o::gemm::trans_a] != 0 ? 0 : -1], most_terms);
+}
+
+/// Whether only further factors read the node, so that what it scales is still to come.
+inline bool is_part_of_factor(node subject) {
+  return subject.is<o::mul, o::div>() && subject.out().any_destination([](const in_port& use) {
+    return use.consumer().is<o::mul>() && !use.consumer().operand(1 - use.index()).value();
+  });
+}
+
+/// Whether the value is an input of the model, at most moved or shifted and scaled by constants.
+inline bool is_raw_input(out_port value) {
+  constexpr int most_steps = 8;
+  for (int step = 0; step < most_steps && value && is_operation(value.producer()); ++step) {
+    const node maker = value.producer();
+    if (!only_moves(maker) &&
+        !(maker.has(trait::elementwise) && maker.operand(1) && maker.operand(1).value()))
+      return false;
+    value = maker.operand(0);
+  }
+  return is<builtin_ops::parameter>(value) && value.producer().scope().is_main();
 }
 
 /// Whether ordinary operands give a result that float16 may not hold: a square, a long sum, or a count.
@@ -65,11 +103,9 @@ inline bool outgrows_float16(node subject) {
   if (subject.is<o::pow>())
     return !all_elements(subject.operand(1).value(), [](double power) { return power >= 0 && power <= 1; });
   // The mean of a normalization that is spelled out.
-  if (subject.is<o::reduce_mean>()) {
-    return subject.out().any_destination([&](const in_port& use) {
-      return use.consumer().is<o::sub>() && use.consumer().operand(0) == subject.operand(0);
-    });
-  }
+  if (subject.is<o::reduce_mean, o::global_average_pool>())
+    return helpers::soon_reaches(
+        subject.out(), [](node reader, std::size_t input) { return reader.is<o::sub>() && input == 1; }, 2);
   return subject.is<o::range, o::exp, o::expm1, o::cosh, o::sinh, o::reduce_sum, o::reduce_sum_square,
                     o::reduce_l1, o::reduce_l2, o::reduce_prod, o::reduce_log_sum, o::reduce_log_sum_exp,
                     o::cum_sum, o::cum_prod, o::lp_pool, o::global_lp_pool, o::det, o::dft, o::stft>();

@@ -43,8 +43,9 @@ struct pass<passes::store_weights_in_float16> {
     if (weight.any_destination(is_no_weight) || helpers::soon_reaches(weight, precision::needs_digits))
       return refuse("its digits count");
     const auto [least, largest] = helpers::magnitudes_of(weight.value());
-    const bool divides = weight.any_destination(
-        [](const in_port& use) { return precision::divides_by(use.consumer(), use.index()); });
+    const bool divides = weight.any_destination([](const in_port& use) {
+      return precision::divides_by(use.consumer(), use.index());
+    }) || helpers::soon_reaches(weight, precision::inverts);
     if (largest > helpers::largest_float16 ||
         (largest > 0 && (divides ? least : largest) < helpers::least_normal_float16))
       return refuse("float16 lacks its range");
