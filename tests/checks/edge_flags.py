@@ -13,6 +13,8 @@ CONV = """g (float[N,3,4,4] x) => (float[N,1,H,W] y) <float[1,3,1,1] w = {1, 2, 
 MODELS = {
     "conv": CONV % "0,0,0,0",
     "padded": CONV % "1,1,1,1",
+    "nhwc": """g (float[1,4,H,C] x) => (float[1,1,4,H] y) <float[1,3,1,1] w = {1, 2, 4}> {
+  t = Transpose<perm = [0,3,1,2]>(x)  y = Conv(t, w) }""",
     "square": "g (float[N,3,8,3] x) => (float[N,3,8,3] y) { y = Relu(x) }",
     "open": "g (float[N,C,H,W] x) => (float[N,C,H,W] y) { y = Relu(x) }",
     "two": "g (float[N,8,8,3] x, uint8[N,3] k) => (float[N,8,8,3] y, uint8[N,3] z)"
@@ -64,11 +66,13 @@ class EdgeFlags(CommandCase):
         self.assertEqual(mean_shape("open", "--mean", "7"), [])
         self.assertEqual(self.ops("two", "--scale", "x:1,2,3", "--reverse-channels"), "Gather Div Relu Abs")
         self.refused(r"axes \[1, ?3\].*--channel-axis x:AXIS", "square.onnxtxt", "--mean", "1,2,3")
+        self.refused("mean has 4 values.* 3 channels on axis 3", "nhwc.onnxtxt", "--mean", "1,2,3,4")
+        self.refused("once for each input", "two.onnxtxt", "--mean", "x[1,2,3],k[1,2,3]")
         self.refused("--channel-axis x:AXIS", "open.onnxtxt", "--reverse-channels")
 
     def test_bad_preprocessing(self) -> None:
         self.refused("mean has 2 values.* 3 channels", "conv.onnxtxt", "--mean", "1,2")
-        self.refused("its 4 channels: give a value for each", "two.onnxtxt", "--mean", "x:1,2,3,4")
+        self.refused("4 channels: check the number of values", "two.onnxtxt", "--mean", "x:1,2,3,4")
         self.refused("scale of 0", "conv.onnxtxt", "--scale", "1,0,3")
         self.refused("scale of 0", "conv.onnxtxt", "--scale", "1e-60")
         self.refused("'nan' is not a number", "conv.onnxtxt", "--mean", "1,nan,3")

@@ -46,6 +46,7 @@ class edge_flags {
 
   /// Preprocessing is stated for the model as it was, and so comes first.
   void apply() {
+    if (!asked_->means.empty() || !asked_->scales.empty() || !asked_->reversed.empty()) infer_shapes(*model_);
     read("--mean", asked_->means, [](preprocessing& steps, const std::string& text) {
       return std::exchange(steps.mean, parse_numbers(text)).empty();
     });
@@ -54,6 +55,8 @@ class edge_flags {
     });
     read("--channel-axis", asked_->channel_axes, [](preprocessing& steps, const std::string& text) {
       const std::string digits = trimmed(text);
+      if (!is_number(digits.substr(digits.starts_with('-') ? 1 : 0)))
+        fail("an axis is a number, such as 1 or -1");
       const std::int64_t axis = digits.starts_with('-') ? -parse_size(digits.substr(1)) : parse_size(digits);
       return !std::exchange(steps.channel_axis, axis);
     });
@@ -71,10 +74,22 @@ class edge_flags {
             bool (*set)(preprocessing&, const std::string&)) {
     for (const std::string& text : uses) {
       const error_context where([&] { return message(flag, " ", text); });
+      if (names_several_inputs(text)) fail("give the flag once for each input");
       const auto [input, rest] =
           split_input(text, *model_, flag == "--channel-axis" ? "NAME:AXIS" : "NAME:VALUE,...");
       if (!set(steps_[input.id()], rest)) fail("the input '", input.out().name(), "' has one already");
     }
+  }
+
+  /// As in `a:1,2,b:3,4` or `a[1,2],b[3,4]`.
+  [[nodiscard]] bool names_several_inputs(const std::string& text) const {
+    return std::ranges::any_of(model_->main().parameters(), [&](node input) {
+      const std::string_view name = input.out().name();
+      const auto follows = [&](const char* mark) {
+        return text.find(message(",", name, mark)) != std::string::npos;
+      };
+      return !text.starts_with(message(name, ":")) && (follows(":") || follows("["));
+    });
   }
 
   /// Without a name it is for the only input, or else the only one with a mean or a scale.
@@ -101,6 +116,8 @@ class edge_flags {
   void preprocess(const out_port& input, preprocessing& steps) const {
     if (steps.mean.empty() && steps.scale.empty() && !steps.reverse_channels)
       fail("--channel-axis: no --mean, --scale or --reverse-channels is for the input '", input.name(), "'");
+    if (steps.goes_by_channel() && !input.producer()[parameter::type].shape.has_rank())
+      fail("the input '", input.name(), "' has no declared shape: give one with --input-shape");
     if (!steps.channel_axis && steps.goes_by_channel()) steps.channel_axis = channel_axis(input, steps);
     add_preprocessing(input, steps);
   }
@@ -118,8 +135,8 @@ class edge_flags {
     if (!axes.empty())
       fail("the input '", input.name(), "' is ", type, ", so its channels may be on any of the axes ", axes,
            ": ", settled);
-    fail("the input '", input.name(), "' is ", type, ", and no axis is known to hold its ", count,
-         " channels: give a value for each channel or, if there is such an axis, ", settled);
+    fail("the input '", input.name(), "' is ", type, ", and no usual axis is known to have ", count,
+         " channels: check the number of values, or ", settled);
   }
 
   void lay_out(std::string_view flag, const std::vector<std::string>& names,

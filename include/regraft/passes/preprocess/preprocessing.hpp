@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "regraft/core/axis_map.hpp"
 #include "regraft/core/graph.hpp"
 #include "regraft/dialects/onnx/ops.hpp"
 
@@ -28,13 +29,38 @@ struct preprocessing {
   }
 };
 
+struct channel_place {
+  std::int64_t axis;
+  dim count;
+};
+
+/// Where the first convolution has an input's channels, if only Transposes, Pads and elementwise ops lead
+/// there.
+inline std::optional<channel_place> channels_by_convolution(const out_port& input) {
+  namespace o = onnx_ops;
+  constexpr std::size_t most_visited = 64;
+  const std::size_t rank = input.producer()[builtin_ops::parameter::type].shape.sizes().size();
+  std::vector<std::pair<out_port, ints>> reached{{input, axis_range(0, rank)}};
+  for (std::size_t next = 0; next < std::min(reached.size(), most_visited) && rank > 2; ++next) {
+    const auto [value, order] = reached[next];
+    for (const in_port& use : value.destinations()) {
+      const node reader = use.consumer();
+      if (reader.is<o::conv>() && use.index() == 0 && reader.operand(1) &&
+          reader.operand(1).shape().has_rank(rank))
+        return channel_place{order[1], reader.operand(1).shape()[1] * reader[o::conv::group]};
+      if (reader.is<o::transpose>() && std::ranges::is_permutation(reader[o::transpose::perm], order))
+        reached.emplace_back(reader.out(), permuted(order, reader[o::transpose::perm]));
+      if (reader.output_count() == 1 && (reader.has(trait::elementwise) || reader.is<o::identity, o::pad>()))
+        reached.emplace_back(reader.out(), order);
+    }
+  }
+  return std::nullopt;
+}
+
 /// The axes of an input that may hold `count` channels: the one that a convolution says, or else those of
 /// that size among the usual places.
 inline ints likely_channel_axes(const out_port& input, std::int64_t count) {
-  const auto convolves = [](const in_port& use) {
-    return use.index() == 0 && use.consumer().is<onnx_ops::conv>();
-  };
-  if (input.any_destination(convolves)) return {1};
+  if (const auto convolved = channels_by_convolution(input)) return {convolved->axis};
   const shape& sizes = input.producer()[builtin_ops::parameter::type].shape;
   const std::int64_t rank = std::ssize(sizes.sizes());
   ints axes = axis_range(0, rank);
@@ -66,13 +92,32 @@ inline tensor per_channel(const value_type& input, std::size_t axis, const std::
   return stored;
 }
 
+/// The input's type, with a number for its channels if its convolution or a list of values gives one.
+inline value_type with_channels_counted(const out_port& input, std::size_t axis, const preprocessing& steps) {
+  value_type type = input.producer()[builtin_ops::parameter::type];
+  if (!steps.goes_by_channel() || type.shape[axis].is_constant()) return type;
+  dims sizes = type.shape.sizes();
+  const auto convolved = channels_by_convolution(input);
+  if (convolved && std::cmp_equal(convolved->axis, axis) && convolved->count.is_constant()) {
+    sizes[axis] = convolved->count;
+  } else if (steps.mean.size() > 1 || steps.scale.size() > 1) {
+    sizes[axis] = std::max(std::ssize(steps.mean), std::ssize(steps.scale));
+  }
+  type.shape = std::move(sizes);
+  return type;
+}
+
 }  // namespace preprocess
 
 /// `input` is a parameter of the main body. On an error the graph is as it was.
 inline void add_preprocessing(const out_port& input, const preprocessing& steps) {
   namespace o = onnx_ops;
   const error_context where([&] { return message("the input '", input.name(), "'"); });
-  const value_type type = input.producer()[builtin_ops::parameter::type];
+  value_type type = input.producer()[builtin_ops::parameter::type];
+  if (input.any_destination([&](const in_port& use) {
+        return use.consumer().is<builtin_ops::result>() && use.consumer().name() == input.name();
+      }))
+    fail("it is an output too, which would then need another name");
   if (input.producer()[builtin_ops::parameter::default_value])
     fail("it has a default, which would change its meaning");
   const auto axis =
@@ -80,6 +125,7 @@ inline void add_preprocessing(const out_port& input, const preprocessing& steps)
   if (steps.channel_axis && !axis) fail(type, " has no axis ", *steps.channel_axis);
   if (steps.goes_by_channel() && !axis) fail("the axis of its channels is not given");
   const std::size_t place = axis.value_or(0);
+  type = preprocess::with_channels_counted(input, place, steps);
   const tensor mean =
       steps.mean.empty() ? tensor() : preprocess::per_channel(type, place, steps.mean, "mean");
   const tensor scale =
@@ -87,7 +133,8 @@ inline void add_preprocessing(const out_port& input, const preprocessing& steps)
   if (scale && !all_elements(scale, [](double value) { return value != 0; }))
     fail("a scale of 0 cannot be divided by");
   if (steps.reverse_channels && type.shape[place].constant().value_or(0) < 2)
-    fail("to be reversed, its channels must be a fixed number from 2 up, and are ", type.shape[place]);
+    fail("to be reversed, its channels must be a fixed number from 2 up, and are ", type.shape[place],
+         ": fix its shape");
 
   const body main = input.producer().scope();
   connection readers = input.get_connection();
