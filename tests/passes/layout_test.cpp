@@ -88,6 +88,10 @@ TEST_CASE("choose_layouts moves a Transpose to where the fewest elements are, an
   CHECK(after("a = Transpose(x)  s = Slice(a, one, three, one)  y = Relu(s)") == "Slice Transpose Relu");
   CHECK(after("r = Relu(x)  t = Tile(r, times)  y = Transpose(t)") == "Relu Transpose Tile");
   CHECK(after("a = Transpose(x)  r = Relu(a)  y = Tile(r, times)") == "Transpose Relu Tile");
+  // Whether this Pad grows or shrinks the value is not known.
+  CHECK(simplify("choose_layouts",
+                 "g (float[300,300] x, int64[4] p) => (y) { t = Transpose(x)  y = Pad(t, p) }",
+                 {.compare = false}) == "Transpose Pad");
   // One Transpose serves all its readers.
   CHECK(after("a = Transpose(x)  r = Relu(a)  n = Neg(a)  y = Concat<axis=0>(r, n)") ==
         "Transpose Relu Neg Concat");

@@ -10,13 +10,12 @@
 
 namespace regraft::helpers {
 
-/// About how many elements a value has: each named or unknown size counts as 256, within its bounds. It is
-/// small enough that millions of them can be added.
-inline std::int64_t likely_elements(const shape& sizes) {
-  constexpr std::int64_t stand_in = 256;
-  constexpr double most = 0x1p36;
-  const auto number = [](std::string_view /*name*/) { return std::optional(dim(stand_in)); };
-  double count = sizes.has_rank() ? 1 : stand_in;
+inline constexpr std::int64_t usual_stand_in = 256;
+
+/// The elements of a value if each named or unknown size is `stand_in`, as far as its bounds allow.
+inline double elements_at(const shape& sizes, std::int64_t stand_in) {
+  const auto number = [&](std::string_view /*name*/) { return std::optional(dim(stand_in)); };
+  double count = sizes.has_rank() ? 1 : static_cast<double>(stand_in);
   for (const dim& size : sizes) {
     const size_range bounds = bounds_of(size);
     const std::int64_t guess =
@@ -25,7 +24,13 @@ inline std::int64_t likely_elements(const shape& sizes) {
             : std::max<std::int64_t>(substitute(size, number).constant().value_or(stand_in), 1);
     count *= static_cast<double>(std::max(std::min(guess, bounds.most), bounds.least));
   }
-  return static_cast<std::int64_t>(std::min(count, most));
+  return count;
+}
+
+/// The same, but so few at most that millions of them can be added.
+inline std::int64_t likely_elements(const shape& sizes, std::int64_t stand_in = usual_stand_in) {
+  constexpr double most = 0x1p36;
+  return static_cast<std::int64_t>(std::min(most, elements_at(sizes, stand_in)));
 }
 
 }  // namespace regraft::helpers

@@ -2,6 +2,8 @@
 // and a minimum cut says which of them should.
 #pragma once
 
+#include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -58,24 +60,21 @@ class region {
     for (std::size_t index = 0; index < values_.size(); ++index) spread(index);
   }
 
-  /// Chooses the nodes that switch. Returns whether fewer elements then move.
+  /// Chooses the nodes that switch. Returns whether fewer elements then move at the usual stand-in for
+  /// symbolic sizes, and no more at a small or a large one.
   bool choose() {
     if (members_.empty()) return false;
-    helpers::minimum_cut cut;
-    for (const reordering& member : members_) cut.charge(cut.add_choice(), cut.no, member.extra_nodes());
     std::vector<demand> demands;
-    for (const value& each : values_) {
-      const demand& asked = demands.emplace_back(demand_for(each));
-      // Runtimes look for a QuantizeLinear right before its DequantizeLinear, which settles a tie.
-      const bool parts_pair = is<onnx_ops::quantize_linear>(each.root);
-      charge(cut, asked, memory_key, (per_element * asked.elements) + (parts_pair ? 1 : 0));
-      charge(cut, asked, tensor_key, 1);
+    for (const value& each : values_) demands.push_back(demand_for(each));
+    for (const std::int64_t stand_in : stand_ins) {
+      answers_ = cheapest(demands, stand_in);
+      const auto saving = [&](std::int64_t at) { return saved(demands, at); };
+      if (saving(stand_in) <= 0) return false;
+      if (saving(stand_ins[0]) > 0 &&
+          std::ranges::none_of(stand_ins, [&](std::int64_t at) { return saving(at) < 0; }))
+        return true;
     }
-    std::vector<bool> unchanged(first_member + members_.size());
-    answers_ = cut.solve();
-    std::int64_t saved = 0;
-    for (const demand& asked : demands) saved += moved(asked, unchanged) - moved(asked, answers_);
-    return saved > 0;
+    return false;
   }
 
   [[nodiscard]] const std::vector<value>& values() const { return values_; }
@@ -89,6 +88,7 @@ class region {
  private:
   using choice = helpers::minimum_cut::choice;
   static constexpr choice first_member = 2;
+  static constexpr std::array<std::int64_t, 3> stand_ins{helpers::usual_stand_in, 16384, 4};
   /// Against 1 for a node that moves nothing.
   static constexpr std::int64_t per_element = 4;
 
@@ -101,7 +101,7 @@ class region {
 
   struct demand {
     shape sizes;
-    std::int64_t elements;
+    bool is_quantized;
     party producer;
     std::vector<party> readers;
   };
@@ -133,9 +133,10 @@ class region {
         !is_operation(subject) || walk_->is_channels_last(subject))
       return;
     std::optional<reordering> found = reordering::of(subject, is_input, port, order);
-    // Another runtime rounds in its own way anyhow, so for a target only the user's wish counts.
-    const bool is_exact =
-        walk_->target != nullptr ? walk_->rw->options().exact : walk_->rw->is_exact_at(subject);
+    // A quantizer must not get sums in another order, unless for a target, which rounds in its own way
+    // anyhow. What an elementwise op gives differs only as it does between the places of one tensor.
+    const bool minds_quantizers = walk_->target == nullptr && !subject.has(trait::elementwise);
+    const bool is_exact = minds_quantizers ? walk_->rw->is_exact_at(subject) : walk_->rw->options().exact;
     if (!found || (is_exact && !found->keeps_bits())) return;
     choices_.emplace(subject, first_member + members_.size());
     const reordering& member = members_.emplace_back(std::move(*found));
@@ -161,7 +162,7 @@ class region {
     const choice maker = choice_of(each.root.producer());
     const ints given = member(maker) != nullptr ? member(maker)->output_order(each.root.index()) : ints();
     demand asked{each.root.shape(),
-                 helpers::likely_elements(each.root.shape()),
+                 is<onnx_ops::quantize_linear>(each.root),
                  party_of(maker, walk_->given(each.root), given),
                  {}};
     for (const use& reader : each.uses) {
@@ -205,15 +206,47 @@ class region {
     }
   }
 
-  static std::int64_t moved(const demand& asked, const std::vector<bool>& answers) {
-    const auto chosen = [&](const party& side) { return answers[side.made] ? side.switched : side.kept; };
+  [[nodiscard]] std::vector<bool> cheapest(const std::vector<demand>& demands, std::int64_t stand_in) const {
+    helpers::minimum_cut cut;
+    for (const reordering& member : members_) cut.charge(cut.add_choice(), cut.no, member.extra_nodes());
+    for (const demand& asked : demands) {
+      // Runtimes look for a QuantizeLinear right before its DequantizeLinear, which settles a tie.
+      charge(cut, asked, memory_key,
+             (per_element * helpers::likely_elements(asked.sizes, stand_in)) + (asked.is_quantized ? 1 : 0));
+      charge(cut, asked, tensor_key, 1);
+    }
+    return cut.solve();
+  }
+
+  /// How many Transposes that move elements the value needs, as the nodes are or as they were chosen.
+  [[nodiscard]] std::ptrdiff_t copies(const demand& asked, bool as_chosen) const {
+    const auto chosen = [&](const party& side) {
+      return as_chosen && answers_[side.made] ? side.switched : side.kept;
+    };
     const layout given = memory_key(chosen(asked.producer), asked.sizes);
-    std::set<layout> copies;
+    std::set<layout> others;
     for (const party& reader : asked.readers) {
       if (memory_key(chosen(reader), asked.sizes) != given)
-        copies.insert(tensor_key(chosen(reader), asked.sizes));
+        others.insert(tensor_key(chosen(reader), asked.sizes));
     }
-    return asked.elements * std::ssize(copies);
+    return std::ssize(others);
+  }
+
+  /// In elements. What is lost in the rounding of huge counts is 0.
+  [[nodiscard]] double saved(const std::vector<demand>& demands, std::int64_t stand_in) const {
+    double sum = 0;
+    double scale = 0;
+    for (const demand& asked : demands) {
+      const bool switches =
+          answers_[asked.producer.made] ||
+          std::ranges::any_of(asked.readers, [&](const party& reader) { return answers_[reader.made]; });
+      if (!switches) continue;
+      const double share = static_cast<double>(copies(asked, false) - copies(asked, true)) *
+                           helpers::elements_at(asked.sizes, stand_in);
+      sum += share;
+      scale += std::abs(share);
+    }
+    return std::abs(sum) > scale * 0x1p-40 ? sum : 0;
   }
 
   search* walk_;

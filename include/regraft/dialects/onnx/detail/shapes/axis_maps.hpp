@@ -78,6 +78,13 @@ inline maybe_map of_expand(node op) {
   return map && add_per_axis(*map, op, 1, 1) ? map : std::nullopt;
 }
 
+inline maybe_map of_filling(node op) {
+  if (!op.out().shape().has_rank()) return {};
+  axis_map map{.rank = op.out().shape().rank(), .keeps_bits = true};
+  map.outputs = {axis_range(0, map.rank)};
+  return add_per_axis(map, op, 0, 1) ? maybe_map(map) : std::nullopt;
+}
+
 /// The axes of the indices stand, together, for the one that they pick from.
 inline maybe_map of_gather(node op) {
   if (!op.operand(0) || !op.operand(1) || !op.operand(0).shape().has_rank() ||
@@ -147,7 +154,8 @@ inline maybe_map of_matmul(node op) {
 inline bool runtimes_resize(node op, const ints& order) {
   const auto stays = [&](std::int64_t axis) { return op.operand(0).shape()[axis] == op.out().shape()[axis]; };
   if (op[o::resize::mode] == "nearest") return true;
-  if (order.size() < 3 || !stays(order[0])) return false;
+  // Its kernels for integers round in ways of their own.
+  if (order.size() < 3 || !is_floating(op.out().element())) return false;
   if (order == channels_first_order(order.size())) return stays(order[1]);
   return order.size() == 4 && order == channels_last_order(4) && stays(order[3]) &&
          op[o::resize::mode] == "linear" && op[o::resize::antialias] == 0;
@@ -187,7 +195,7 @@ inline void add_axis_maps(dialect& ops) {
   ops.map_axes<o::softmax, o::log_softmax, o::hardmax>(of_softmax).map_axes<o::cum_sum>(of_cum_sum);
   ops.map_axes<o::layer_normalization, o::rms_normalization>(of_layer_norm);
   ops.map_axes<o::lp_normalization>(of_lp_norm).map_axes<o::matmul>(of_matmul);
-  ops.map_axes<o::resize, o::upsample>(of_resize);
+  ops.map_axes<o::resize, o::upsample>(of_resize).map_axes<o::constant_of_shape>(of_filling);
   ops.map_axes<o::quantize_linear, o::dequantize_linear>(of_quantization);
 }
 
