@@ -81,13 +81,17 @@ TEST_CASE("choose_layouts leaves what cannot work in the other layout") {
 
 TEST_CASE("choose_layouts moves a Transpose to where the fewest elements are, and no further") {
   const auto after = [](std::string_view nodes) {
-    return simplify("choose_layouts", message("g (float[N,4,6,3] x) => (y) <int64[4] times = {1,2,1,3},"
-                                              "int64[1] one = {1}, int64[1] three = {3}> {",
-                                              nodes, "}"));
+    return simplify("choose_layouts",
+                    message("g (float[N,4,6,3] x) => (y) <int64[4] times = {1,2,1,3},"
+                            "int64[1] one = {1}, int64[1] three = {3}, int64[1] six = {6}> {",
+                            nodes, "}"));
   };
   CHECK(after("a = Transpose(x)  s = Slice(a, one, three, one)  y = Relu(s)") == "Slice Transpose Relu");
   CHECK(after("r = Relu(x)  t = Tile(r, times)  y = Transpose(t)") == "Relu Transpose Tile");
   CHECK(after("a = Transpose(x)  r = Relu(a)  y = Tile(r, times)") == "Transpose Relu Tile");
+  // Two for one must halve the elements.
+  CHECK(after("a = Transpose(x)  p = Slice(a, one, three, one)  q = Slice(a, three, six, one)  y = "
+              "Einsum<equation=\"aicd,ajcd->ijcd\">(p, q)") == "Transpose Slice Slice Einsum");
   // Whether this Pad grows or shrinks the value is not known.
   CHECK(simplify("choose_layouts",
                  "g (float[300,300] x, int64[4] p) => (y) { t = Transpose(x)  y = Pad(t, p) }",

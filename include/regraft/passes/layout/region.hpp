@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <map>
 #include <set>
+#include <span>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -60,21 +61,18 @@ class region {
     for (std::size_t index = 0; index < values_.size(); ++index) spread(index);
   }
 
-  /// Chooses the nodes that switch. Returns whether fewer elements then move at the usual stand-in for
-  /// symbolic sizes, and no more at a small or a large one.
+  /// Chooses the nodes that switch. Returns whether that is worth a rewrite.
   bool choose() {
     if (members_.empty()) return false;
     std::vector<demand> demands;
     for (const value& each : values_) demands.push_back(demand_for(each));
-    for (const std::int64_t stand_in : stand_ins) {
-      answers_ = cheapest(demands, stand_in);
-      const auto saving = [&](std::int64_t at) { return saved(demands, at); };
-      if (saving(stand_in) <= 0) return false;
-      if (saving(stand_ins[0]) > 0 &&
-          std::ranges::none_of(stand_ins, [&](std::int64_t at) { return saving(at) < 0; }))
-        return true;
+    answers_ = cheapest(demands, stand_ins[0], false);
+    if (balance_at(demands, stand_ins[0]).saved <= 0) return false;
+    for (std::size_t next = 0; !is_worthwhile(demands); ++next) {
+      if (next == stand_ins.size()) return false;
+      answers_ = cheapest(demands, stand_ins.at(next), true);
     }
-    return false;
+    return true;
   }
 
   [[nodiscard]] const std::vector<value>& values() const { return values_; }
@@ -206,13 +204,19 @@ class region {
     }
   }
 
-  [[nodiscard]] std::vector<bool> cheapest(const std::vector<demand>& demands, std::int64_t stand_in) const {
+  /// With `spares_nodes`, each Transpose costs as much again as one of the largest value.
+  [[nodiscard]] std::vector<bool> cheapest(const std::vector<demand>& demands, std::int64_t stand_in,
+                                           bool spares_nodes) const {
+    const auto elements = [&](const demand& asked) {
+      return helpers::likely_elements(asked.sizes, stand_in);
+    };
+    const std::int64_t fixed = spares_nodes ? elements(*std::ranges::max_element(demands, {}, elements)) : 0;
     helpers::minimum_cut cut;
     for (const reordering& member : members_) cut.charge(cut.add_choice(), cut.no, member.extra_nodes());
     for (const demand& asked : demands) {
       // Runtimes look for a QuantizeLinear right before its DequantizeLinear, which settles a tie.
       charge(cut, asked, memory_key,
-             (per_element * helpers::likely_elements(asked.sizes, stand_in)) + (asked.is_quantized ? 1 : 0));
+             (per_element * (elements(asked) + fixed)) + (asked.is_quantized ? 1 : 0));
       charge(cut, asked, tensor_key, 1);
     }
     return cut.solve();
@@ -232,21 +236,37 @@ class region {
     return std::ssize(others);
   }
 
-  /// In elements. What is lost in the rounding of huge counts is 0.
-  [[nodiscard]] double saved(const std::vector<demand>& demands, std::int64_t stand_in) const {
-    double sum = 0;
-    double scale = 0;
+  /// Of the values at nodes that switch.
+  struct balance {
+    /// Elements. What is lost in the rounding of huge counts is 0.
+    double moved_before = 0;
+    double saved = 0;
+    std::ptrdiff_t added_transposes = 0;
+  };
+
+  [[nodiscard]] balance balance_at(const std::vector<demand>& demands, std::int64_t stand_in) const {
+    const auto switches = [&](const party& side) { return answers_[side.made]; };
+    balance total;
     for (const demand& asked : demands) {
-      const bool switches =
-          answers_[asked.producer.made] ||
-          std::ranges::any_of(asked.readers, [&](const party& reader) { return answers_[reader.made]; });
-      if (!switches) continue;
-      const double share = static_cast<double>(copies(asked, false) - copies(asked, true)) *
-                           helpers::elements_at(asked.sizes, stand_in);
-      sum += share;
-      scale += std::abs(share);
+      if (!switches(asked.producer) && std::ranges::none_of(asked.readers, switches)) continue;
+      const double elements = helpers::elements_at(asked.sizes, stand_in);
+      const std::ptrdiff_t before = copies(asked, false);
+      const std::ptrdiff_t added = copies(asked, true) - before;
+      total.moved_before += elements * static_cast<double>(before);
+      total.saved -= elements * static_cast<double>(added);
+      total.added_transposes += added;
     }
-    return std::abs(sum) > scale * 0x1p-40 ? sum : 0;
+    if (std::abs(total.saved) <= total.moved_before * 0x1p-40) total.saved = 0;
+    return total;
+  }
+
+  /// Fewer elements must move at the usual stand-in for symbolic sizes, and no more at the others. More
+  /// Transposes than before must move less than half as many.
+  [[nodiscard]] bool is_worthwhile(const std::vector<demand>& demands) const {
+    const balance usual = balance_at(demands, stand_ins[0]);
+    const auto loses = [&](std::int64_t stand_in) { return balance_at(demands, stand_in).saved < 0; };
+    return usual.saved > (usual.added_transposes > 0 ? usual.moved_before / 2 : 0) &&
+           std::ranges::none_of(std::span(stand_ins).subspan(1), loses);
   }
 
   search* walk_;
