@@ -207,6 +207,19 @@ TRAPS = {
         "e = Mul (x, a)  n = IsNaN (e)  y = Where (n, b, e)  i = IsInf (e)  z = Where (i, b, e)",
         [{"x": [1, float("nan"), 2, -3, INF, 0, -INF, 1, 1]}],
     ),
+    "comparisons with NaN": Trap(
+        "float[3] x, float[3] a",
+        "y = Greater (x, a)  z = GreaterOrEqual (x, a)",
+        [{"x": [float("nan"), 1, 2], "a": [0, float("nan"), 2]}],
+    ),
+    "a search for minus infinity in a quantized model": Trap(
+        "float[2,3] a, float[3,3] w, float[1,1,2] x",
+        number("s", "float", 0.05)
+        + number("o", "int8", 0)
+        + """q = QuantizeLinear (a, s, o)  d = DequantizeLinear (q, s, o)  m = MatMul (d, w)
+             y = ReduceMax (x)  p = MaxPool <kernel_shape = [2]> (x)  z = Greater (p, y)""",
+        [{"x": [[[-INF, -INF]]]}],
+    ),
     "the exponential of NaN": Trap(
         "float[2,2] x",
         number("a", "int64[1]", 1) + "y = Exp (x)  z = ReduceLogSumExp (x, a)",

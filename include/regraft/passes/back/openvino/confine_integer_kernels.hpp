@@ -10,6 +10,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "regraft/passes/back/openvino/helpers/infinities.hpp"
 #include "regraft/passes/back/openvino/helpers/integer_kernels.hpp"
 
 namespace regraft {
@@ -83,6 +84,8 @@ struct pass<passes::confine_integer_kernels> {
       if (reader.is<to::convert>() && is_byte(reader.operand(0).element()) && !is_stored(reader.operand(0)) &&
           is_floating(reader.out().element()))
         scaled[reader.out()] = {.is_bytes = true};
+      if (searches_halved(reader) && !scaled.contains(reader.operand(0)))
+        rw.attempt(reader, [&] { return fence(reader, 0, rw); });
       for (std::size_t input = 0; input < reader.input_count(); ++input) {
         const auto found = scaled.find(reader.operand(input));
         if (found == scaled.end() || ends_scaling(reader, found->second)) continue;

@@ -69,6 +69,12 @@ inline outcome clamp(const site& op) {
   return op.become(most ? min(raised, most) : raised);
 }
 
+/// With AVX-512, the runtime finds NaN greater than any number.
+template <op_type Op>
+outcome mirrored(const site& op) {
+  return op.become(broadcasting<Op>(op.in(1), op.in()));
+}
+
 /// In a fused kernel, the runtime's IsNaN and IsInf overwrite their operand for its other readers.
 inline outcome is_not_a_number(const site& op) {
   return op.become(broadcasting<to::not_equal>(op.in(), op.in()));
@@ -126,8 +132,8 @@ inline constexpr std::array arithmetic_rules{
     rule<from::erf>(checked<elementwise<to::erf>>),
     rule<from::exp>(checked<exponential>),
     rule<from::floor>(checked<elementwise<to::floor>>),
-    rule<from::greater>(checked<elementwise<to::greater>>),
-    rule<from::greater_or_equal>(checked<elementwise<to::greater_equal>>),
+    rule<from::greater>(checked<mirrored<to::less>>),
+    rule<from::greater_or_equal>(checked<mirrored<to::less_equal>>),
     rule<from::is_inf>(checked<is_infinite>),
     rule<from::is_nan>(checked<is_not_a_number>),
     rule<from::less>(checked<elementwise<to::less>>),

@@ -12,6 +12,13 @@ namespace regraft::to_openvino {
 inline term halved_for_search(const term& x) { return x * 0.5; }
 inline term doubled_after_search(const term& found) { return found * 2; }
 
+inline bool searches_halved(node reader) {
+  if (!reader.is<to::reduce_max, to::reduce_min, to::max_pool, to::max_pool_8>()) return false;
+  const node product = reader.operand(0).producer();
+  return product.is<to::multiply>() &&
+         all_elements(product.operand(1).value(), [](double factor) { return factor == 0.5; });
+}
+
 /// Bytes in float32, perhaps less a zero point, times a stored scale that cannot make them overflow.
 inline bool is_scaled_byte(const out_port& value) {
   const auto is_modest = [](const out_port& given) {
