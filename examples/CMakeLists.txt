@@ -15,7 +15,9 @@ target_link_libraries(regraft_command PRIVATE regraft_stock)
 target_compile_definitions(regraft_command PRIVATE REGRAFT_VERSION="${PROJECT_VERSION}")
 set_target_properties(regraft_command PROPERTIES OUTPUT_NAME regraft RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(REGRAFT_STATIC_COMMAND)
-  # Loading shared libraries would be an eighth of a typical run.
+  # Loading shared libraries would be an eighth of a typical run. Other builds keep the system's heap too, which
+  # sanitizers and profilers watch.
+  target_sources(regraft_command PRIVATE command/memory.cpp)
   target_link_options(regraft_command PRIVATE -static-pie)
 endif()
 
