@@ -97,16 +97,39 @@ struct facts : value_type {
 
   [[nodiscard]] const value_type& type() const { return *this; }
 
+  /// Whether the two share all that they hold. Unlike identical ones, their symbols then have the same
+  /// bounds.
+  [[nodiscard]] bool is_copy_of(const facts& other) const {
+    return kind == value_kind::tensor && kind == other.kind && element == other.element &&
+           &shape.sizes() == &other.shape.sizes() && &partial_.sizes() == &other.partial_.sizes() &&
+           value.is_copy_of(other.value);
+  }
+  /// Equal for copies.
+  [[nodiscard]] std::size_t hash_of_copies() const {
+    const std::hash<const void*> address;
+    return detail::mixed(detail::mixed(address(&shape.sizes()), address(&partial_.sizes())),
+                         address(value ? value.storage().get() : nullptr));
+  }
+
   /// Large values count as identical only if they share their bytes, so no weight is read.
   friend bool identical(const facts& a, const facts& b) {
-    if (!identical(a.type(), b.type()) || !identical(a.partial_, b.partial_)) return false;
+    if (!identical(a.type(), b.type())) return false;
+    return (a.is_type_alone() && b.is_type_alone()) || have_identical_contents(a, b);
+  }
+
+ private:
+  [[nodiscard]] bool is_type_alone() const {
+    return kind == value_kind::tensor && !value && !is_partly_known();
+  }
+
+  [[gnu::noinline]] static bool have_identical_contents(const facts& a, const facts& b) {
+    if (!identical(a.partial_, b.partial_)) return false;
     if (a.kind != value_kind::tensor && !identical(a.length, b.length)) return false;
     if (!a.value || !b.value) return !a.value && !b.value;
     return a.value.size() <= most_tracked_elements ? a.value == b.value
                                                    : a.value.storage() == b.value.storage();
   }
 
- private:
   [[nodiscard]] bool holds_integers() const {
     return kind == value_kind::tensor && is_computable(element) && !is_floating(element);
   }

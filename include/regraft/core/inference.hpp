@@ -20,6 +20,7 @@ class inference_engine;
 }  // namespace detail
 
 /// One application of a shape rule. A rule reads its inputs from here, never from the subject's ports.
+/// A pure op's rule is not applied anew to a node without annotations whose attributes and inputs repeat.
 class inference {
  public:
   /// To apply a rule by hand. A null entry of `inputs` is an absent input. The list must outlive this.

@@ -55,8 +55,10 @@ inline ints as_ints(const std::vector<std::size_t>& indices) {
 /// The axes from `first` up to, and without, `end`.
 template <std::integral First, std::integral End>
 ints axis_range(First first, End end) {
-  ints axes;
-  for (auto axis = static_cast<std::int64_t>(first); std::cmp_less(axis, end); ++axis) axes.push_back(axis);
+  const auto start = static_cast<std::int64_t>(first);
+  ints axes(static_cast<std::size_t>(std::max<std::int64_t>(static_cast<std::int64_t>(end) - start, 0)));
+  for (std::size_t index = 0; index < axes.size(); ++index)
+    axes[index] = start + static_cast<std::int64_t>(index);
   return axes;
 }
 

@@ -18,10 +18,19 @@ namespace regraft {
 using dims = std::vector<dim>;
 
 inline dim product(std::span<const dim> sizes) {
-  dim numbers = 1;  // Apart, since each step with an expression makes a new one.
+  // Apart, since each step with an expression makes a new one.
+  std::optional<std::int64_t> numbers = 1;
   dim others = 1;
-  for (const dim& size : sizes) (size.is_constant() ? numbers : others) *= size;
-  return others * numbers;
+  for (const dim& size : sizes) {
+    if (!size.is_constant()) {
+      others *= size;
+    } else if (size.value() == 0) {
+      return 0;
+    } else if (numbers) {
+      numbers = checked_multiply(*numbers, size.value());
+    }
+  }
+  return numbers ? others * *numbers : dim();
 }
 
 /// The numbers, if every one of `sizes` is a constant.

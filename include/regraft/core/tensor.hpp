@@ -133,10 +133,10 @@ class tensor {
   /// The caller vouches for the number of bytes in `storage`, which is not touched.
   tensor(element_type element, ints extents, std::shared_ptr<const tensor_storage> storage) {
     const auto count = checked_product(extents);
-    if (!count || (bit_width(element) > 0 && !packed_size(element, extents))) {
-      fail("a tensor cannot have the shape ", extents);
-    }
-    state_ = std::make_shared<const state>(state{element, std::move(extents), *count, std::move(storage)});
+    const auto size = packed_size(element, extents);
+    if (!count || (bit_width(element) > 0 && !size)) fail("a tensor cannot have the shape ", extents);
+    state_ =
+        std::make_shared<const state>(state{element, std::move(extents), *count, size, std::move(storage)});
   }
 
   static tensor owning(element_type element, ints extents, byte_buffer buffer) {
@@ -169,7 +169,7 @@ class tensor {
   [[nodiscard]] std::int64_t size() const { return get().count; }
   /// Touches the bytes only for types without a fixed width.
   [[nodiscard]] std::size_t byte_size() const {
-    const auto packed = packed_size(element(), extents());
+    const std::optional<std::size_t>& packed = get().packed_size;
     return packed ? *packed : bytes().size();
   }
   [[nodiscard]] byte_span bytes() const { return storage()->bytes(); }
@@ -201,6 +201,7 @@ class tensor {
     element_type element;
     ints extents;
     std::int64_t count;
+    std::optional<std::size_t> packed_size;
     std::shared_ptr<const tensor_storage> storage;
   };
 

@@ -19,6 +19,7 @@ struct both_pattern : pattern_base {
   Right right;
 
   static constexpr bool admits(const op_kind& kind) { return Left::admits(kind) && Right::admits(kind); }
+  static constexpr bool is_settled_by_op = Left::is_settled_by_op && Right::is_settled_by_op;
   [[nodiscard]] std::string describe() const { return message(left.describe(), " and ", right.describe()); }
 
   template <class State>
@@ -57,6 +58,7 @@ struct negated_pattern : pattern_base {
   static constexpr bool admits(const op_kind& kind) {
     return !Inner::is_settled_by_op || !Inner::admits(kind);
   }
+  static constexpr bool is_settled_by_op = Inner::is_settled_by_op;
   [[nodiscard]] std::string describe() const { return message("not ", inner.describe()); }
 
   template <class State>

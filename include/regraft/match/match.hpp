@@ -122,7 +122,31 @@ class match {
 
 namespace detail {
 
+template <class Pattern>
+inline constexpr bool starts_with_op = false;
+template <class Left, class Right>
+inline constexpr bool starts_with_op<both_pattern<Left, Right>> = Left::is_settled_by_op;
+
+/// The part of a pattern that a root which it admits may yet fail.
+template <pattern_type Pattern>
+constexpr const auto& beyond_op(const Pattern& wanted) {
+  if constexpr (Pattern::is_settled_by_op) {
+    return etc.inner;
+  } else if constexpr (starts_with_op<Pattern>) {
+    return beyond_op(wanted.right);
+  } else {
+    return wanted;
+  }
+}
+
 struct matcher {
+  /// `search` at a root whose op the pattern admits.
+  template <pattern_type Pattern, std::predicate<const match<Pattern>&> Accept>
+  static bool search_admitted(node root, const Pattern& wanted, near_miss* closest, const Accept& accept) {
+    match<Pattern> found(root, closest);
+    return beyond_op(wanted).match(out_port(root, 0), found.state_, [&] { return accept(found); });
+  }
+
   /// Tries each way to match in turn, until `accept` takes one.
   template <pattern_type Pattern, std::predicate<const match<Pattern>&> Accept>
   static bool search(node root, const Pattern& wanted, near_miss* closest, const Accept& accept) {

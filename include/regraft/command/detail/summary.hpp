@@ -6,6 +6,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 
 #include <fmt/core.h>
@@ -51,9 +52,13 @@ inline void print_outputs(const graph& model) {
 /// Bodies and functions count, and so does the copy that an output may need. Constants do not.
 inline op_counts count_ops(const graph& model) {
   op_counts counts;
+  std::unordered_map<const op_description*, std::size_t*> places;
   for_each_node(model, [&](node member) {
-    if (is_operation(member) && !member.is<builtin_ops::mention>()) ++counts[to_string(member.op())];
     if (member.is<builtin_ops::result>() && needs_copy(member, member.operand(0))) ++counts["Identity"];
+    if (!is_operation(member) || member.is<builtin_ops::mention>()) return;
+    std::size_t*& count = places[&member.description()];
+    if (count == nullptr) count = &counts[to_string(member.op())];
+    ++*count;
   });
   return counts;
 }

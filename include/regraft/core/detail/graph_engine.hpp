@@ -6,7 +6,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -35,6 +34,14 @@ class graph_engine final : public graph_store {
     return cause;
   }
 
+  [[gnu::flatten]] void settle_moves(std::size_t start, std::vector<node>& affected) override {
+    const std::size_t end = journal.size();
+    erase_unread(start, affected, true);
+    for (const journal_entry& entry : std::span(journal).subspan(start, end - start)) {
+      if (entry.subject->alive) note(*entry.subject, affected);
+    }
+  }
+
   std::optional<std::string> infer_node(node_record& subject) override {
     return inference_engine(*this, assumed_).infer(node(&subject));
   }
@@ -58,21 +65,25 @@ class graph_engine final : public graph_store {
 
   bool always_fails(body_record& scratch) override {
     const std::vector<node> order = body(&scratch).nodes();
-    const std::unordered_set<node> needed = certain_to_run(order);
+    const certain_to_run needed(order);
     inference_engine engine(*this, assumed_);
     return std::ranges::any_of(order,
                                [&](node member) { return engine.infer(member) && needed.contains(member); });
   }
 
  private:
+  static void note(node_record& member, std::vector<node>& affected) {
+    if (affected.empty() || affected.back().id() != member.serial) affected.emplace_back(&member);
+  }
+
   /// Erasing appends to the journal, so this one loop also reaches what fed the erased nodes.
   [[gnu::flatten]] void erase_unread(std::size_t start, std::vector<node>& affected, bool retires) {
     const auto lost_reader = [&](node_record* producer, std::uint32_t output) {
       if (producer == nullptr || !producer->alive) return;
       if (producer->outputs[output].use_count > 0 || !erase_if_unread(*producer, retires))
-        affected.emplace_back(producer);
+        note(*producer, affected);
     };
-    for (std::size_t index = start; index < journal.size(); ++index) {
+    for (std::size_t index = start; journal.data() + index != journal.data() + journal.size(); ++index) {
       const journal_entry& entry = journal[index];
       if (entry.kind == edit_kind::rewired) {
         lost_reader(entry.producer, entry.output);
@@ -85,10 +96,7 @@ class graph_engine final : public graph_store {
   }
 
   bool erase_if_unread(node_record& candidate, bool retires) {
-    const op_kind& kind = *candidate.kind;
-    if (kind.hash == parameter_hash || kind.hash == result_hash || kind.hash == mention_hash ||
-        includes(kind.description.traits, trait::has_effects))
-      return false;
+    if (candidate.kind->stays_unread) return false;
     for (const output_record& output : candidate.outputs) {
       if (output.use_count > 0) return false;
     }

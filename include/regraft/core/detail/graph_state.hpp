@@ -26,6 +26,8 @@ enum class edit_kind : std::uint8_t { added, erased, retired, rewired, changed, 
 
 struct journal_entry {
   edit_kind kind;
+  /// Whether an input was rewired between two older values of identical facts, which calls for no inference.
+  bool keeps_facts = false;
   /// A rewired input, or the place of an erased parameter or result.
   std::uint32_t input = 0;
   node_record* subject;
@@ -83,6 +85,10 @@ struct graph_state {
   /// The node must have no readers.
   virtual void erase_node(node_record& victim) = 0;
   virtual void rewire(use_link& use, node_record* producer, std::uint32_t output) = 0;
+  /// Rewires the readers that are older than `first_new_id` and lie in the body of `to`, inside a
+  /// transaction. Returns whether older ones are left.
+  virtual bool move_readers(output_record& from, node_record& to, std::uint32_t output,
+                            std::uint32_t first_new_id, bool keeps_facts) = 0;
   /// Adds absent inputs, or drops the last ones.
   virtual void resize_inputs(node_record& consumer, std::size_t count) = 0;
   virtual void add_output(node_record& producer) = 0;
@@ -105,6 +111,8 @@ struct graph_state {
   /// returns the cause of any contradiction. `last_edits` promises that none follow, which is quicker.
   virtual std::optional<std::string> settle(std::size_t start, std::vector<node>& affected,
                                             bool last_edits) = 0;
+  /// The same for last edits that all keep the facts.
+  virtual void settle_moves(std::size_t start, std::vector<node>& affected) = 0;
   virtual void forget_journal() = 0;
 
   /// Returns the cause of a contradiction in the main body.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -94,16 +95,19 @@ class graph_store : public graph_state {
     topology::enlist(made, nullptr);
     if (auto* listed = interface_of(made)) listed->push_back(&made);
     record({.kind = edit_kind::added, .subject = &made});
-    nodes_.resize_inputs(made, operands.size());
-    for (std::size_t index = 0; index < operands.size(); ++index)
-      in_port(node(&made), index).connect(operands[index]);
+    if (!operands.empty()) nodes_.resize_inputs(made, operands.size());
+    for (std::size_t index = 0; index < operands.size(); ++index) {
+      if (operands[index] != out_port()) in_port(node(&made), index).connect(operands[index]);
+    }
     return made;
   }
 
   out_port add_constant(body_record& scope, const tensor& value) final {
     shape sizes = recent_shapes.share(value.extents());
     node_record& made = add_node(scope, builtin_ops::constant::id, {}, 1);
-    made.attributes.push_back((builtin_ops::constant::value = value).setting);
+    attribute& held = made.attributes.emplace_back();
+    held.name = builtin_ops::constant::value.name;
+    held.value = value;
     facts& known = made.outputs[0].known;
     static_cast<value_type&>(known) = tensor_type(value.element(), std::move(sizes));
     known.value = value;
@@ -125,6 +129,23 @@ class graph_store : public graph_state {
 
   [[gnu::flatten]] void rewire(use_link& use, node_record* producer, std::uint32_t output) final {
     move_use(use, producer, output);
+  }
+
+  [[gnu::flatten]] bool move_readers(output_record& from, node_record& to, std::uint32_t output,
+                                     std::uint32_t first_new_id, bool keeps_facts) final {
+    const auto may_move = [&](const use_link& use) {
+      return use.consumer->serial < first_new_id && use.consumer->scope == to.scope;
+    };
+    if (from.use_count == 0) return false;
+    if (any_use(from, std::not_fn(may_move))) return move_some_readers(from, to, output, first_new_id);
+    sorted_scope_ = nullptr;
+    any_use(from, [&](const use_link& use) {
+      const use_link* follower = use.next != from.first_use ? use.next : nullptr;
+      append(rewiring_of(use, follower, keeps_facts));
+      return false;
+    });
+    topology::hand_over(from, to, output);
+    return false;
   }
 
   void resize_inputs(node_record& consumer, std::size_t count) final {
@@ -264,7 +285,8 @@ class graph_store : public graph_state {
     for (use_link* use : victim.inputs) {
       if (use->producer != nullptr) topology::leave_ring(*use);
     }
-    record({.kind = edit_kind::retired, .subject = &victim, .follower = victim.next});
+    sorted_scope_ = nullptr;
+    append({.kind = edit_kind::retired, .subject = &victim, .follower = victim.next});
     topology::delist(victim);
     if (is_heavy(victim)) has_heavy_victim_ = true;
   }
@@ -282,17 +304,36 @@ class graph_store : public graph_state {
     if (held != nullptr && *held && held->size() > most_tracked_elements) holder.has_weights = true;
   }
 
-  [[gnu::always_inline]] void move_use(use_link& use, node_record* producer, std::uint32_t output) {
-    if (use.producer == producer && use.output == output) return;
-    const bool was_last = use.producer == nullptr || use.next == use.producer->outputs[use.output].first_use;
-    record({.kind = edit_kind::rewired,
+  [[gnu::always_inline]] static journal_entry rewiring_of(const use_link& use, const use_link* follower,
+                                                          bool keeps_facts) {
+    return {.kind = edit_kind::rewired,
+            .keeps_facts = keeps_facts,
             .input = use.input,
             .subject = use.consumer,
             .producer = use.producer,
-            .follower = was_last ? nullptr : use.next->consumer,
+            .follower = follower != nullptr ? follower->consumer : nullptr,
             .output = use.output,
-            .follower_input = was_last ? 0 : use.next->input});
+            .follower_input = follower != nullptr ? follower->input : 0};
+  }
+
+  [[gnu::always_inline]] void move_use(use_link& use, node_record* producer, std::uint32_t output) {
+    if (use.producer == producer && use.output == output) return;
+    const bool was_last = use.producer == nullptr || use.next == use.producer->outputs[use.output].first_use;
+    record(rewiring_of(use, was_last ? nullptr : use.next, false));
     topology::relink(use, producer, output, nullptr);
+  }
+
+  [[gnu::noinline]] bool move_some_readers(const output_record& from, node_record& to, std::uint32_t output,
+                                           std::uint32_t first_new_id) {
+    bool has_others = false;
+    use_link* next = from.first_use;
+    for (std::size_t left = from.use_count; left > 0; --left) {
+      use_link& use = *std::exchange(next, next->next);
+      if (use.consumer->serial >= first_new_id) continue;
+      has_others = has_others || use.consumer->scope != to.scope;
+      if (use.consumer->scope == to.scope) move_use(use, &to, output);
+    }
+    return has_others;
   }
 
   /// Takes a parameter or a result off its body's list, and gives its place there.
@@ -310,6 +351,17 @@ class graph_store : public graph_state {
   }
 
   const op_kind* find_kind(const op_id& op, int version, bool open) {
+    if (open || op.name.empty()) return look_up_kind(op, version, open);
+    const auto letter = [&](std::size_t index) { return static_cast<unsigned char>(op.name[index]); };
+    const std::size_t size = op.name.size();
+    const op_kind*& recent =
+        recent_kinds_[((size * 31) + (letter(0) * 7U) + letter(size - 1)) % recent_kinds_.size()];
+    if (recent == nullptr || recent->version != version || op_id{recent->domain, recent->name} != op)
+      recent = look_up_kind(op, version, false);
+    return recent;
+  }
+
+  const op_kind* look_up_kind(const op_id& op, int version, bool open) {
     const std::uint64_t hash = op.hash();
     const std::uint64_t key = hash + (static_cast<std::uint64_t>(version) << 1U) + (open ? 1U : 0U);
     for (auto [entry, end] = kinds_by_key_.equal_range(key); entry != end; ++entry) {
@@ -324,6 +376,8 @@ class graph_store : public graph_state {
     made.names_function =
         function != functions_by_id_.end() && op_id{function->second->domain, function->second->name} == op;
     if (made.hash == constant_hash) made.description.traits = builtin_ops::constant::traits;
+    made.stays_unread = made.hash == parameter_hash || made.hash == result_hash ||
+                        made.hash == mention_hash || includes(made.description.traits, trait::has_effects);
     return kinds.emplace_back(&kinds_by_key_.emplace(key, std::move(made))->second);
   }
 
@@ -359,10 +413,12 @@ class graph_store : public graph_state {
     return open_transactions > 0 && subject.serial >= innermost_first_id;
   }
 
+  [[gnu::always_inline]] void append(const journal_entry& entry) { journal.push_back(entry); }
+
   [[gnu::always_inline]] void record(const journal_entry& entry) {
     if (entry.kind != edit_kind::relabelled) sorted_scope_ = nullptr;
     if (open_transactions > 0) {
-      journal.emplace_back() = entry;  // Unlike push_back, it keeps the entry in registers.
+      append(entry);
     } else if (entry.kind != edit_kind::relabelled) {
       facts_current = false;
     }
@@ -400,6 +456,7 @@ class graph_store : public graph_state {
   std::map<std::tuple<std::string_view, std::string_view, std::string_view>, body_record*> functions_by_id_;
   /// By op, version, and whether a caller supplies attributes.
   std::unordered_multimap<std::uint64_t, op_kind> kinds_by_key_;
+  std::array<const op_kind*, 61> recent_kinds_{};
   std::pmr::monotonic_buffer_resource names_;
   /// One for each `changed` or `relabelled` entry.
   std::vector<std::function<void()>> undo_steps_;

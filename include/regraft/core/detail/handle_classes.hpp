@@ -65,6 +65,7 @@ class node {
   /// States what this node means, whatever the opset of its body. It converts nothing.
   void set_opset(int version) const;
   /// What the dialect knows of the op. All is empty for an op that it lacks, and for a node that no tag fits.
+  /// Nodes of one op and version share it.
   [[nodiscard]] const op_description& description() const { return record().kind->description; }
   /// False for a null handle, and for a node whose meaning the tags cannot vouch for: one of an
   /// unsupported opset, or whose attributes are left to a function's caller.

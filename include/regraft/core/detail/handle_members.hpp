@@ -74,7 +74,7 @@ inline in_port node::in(std::size_t index) const {
   return {*this, index};
 }
 
-inline out_port node::out(std::size_t index) const {
+[[gnu::always_inline]] inline out_port node::out(std::size_t index) const {
   if (index >= output_count()) detail::fail_on_port(*this, "output", index);
   return {*this, index};
 }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "regraft/core/copy.hpp"
+#include "regraft/core/detail/inference_memo.hpp"
 #include "regraft/core/inference.hpp"
 
 namespace regraft::detail {
@@ -108,6 +109,23 @@ class inference_engine {
     return context.contradicted() ? std::optional(explained(context)) : std::nullopt;
   }
 
+  /// The same for the next node of a walk over the main body.
+  std::optional<std::string> infer(node subject, inference_memo& memo) {
+    node_record& record = record_of(subject);
+    inference_memo::entry* const earlier = memo.place_of(record);
+    if (earlier == nullptr) return infer(subject);
+    if (earlier->model != nullptr && inference_memo::asks_the_same(record, *earlier->model)) {
+      infer_as(*earlier, record);
+      return std::nullopt;
+    }
+    const auto first = static_cast<std::uint32_t>(requirements_.size());
+    std::optional<std::string> cause = infer(subject);
+    // A fresh symbol is its node's own.
+    if (!cause && std::ranges::all_of(record.outputs[0].known.shape, &dim::follows_from_inputs))
+      *earlier = {&record, first, static_cast<std::uint32_t>(requirements_.size())};
+    return cause;
+  }
+
   /// Infers a nested body or a function. A parameter without facts has only its declared element type.
   std::vector<facts> infer_body(body scope, std::span<const facts> given) {
     const std::vector<node> parameters = scope.parameters();
@@ -142,6 +160,14 @@ class inference_engine {
     return held != nullptr && *held && held->is_copy_of(record.outputs[0].known.value);
   }
 
+  void infer_as(const inference_memo::entry& earlier, node_record& record) {
+    record.level = 0;
+    for (const use_link* use : record.inputs) record.level = std::max(record.level, use->producer->level + 1);
+    assign(record, 0, facts(earlier.model->outputs[0].known));
+    for (std::size_t index = earlier.first_requirement; index < earlier.end_requirement; ++index)
+      requirements_.push_back({node(&record), requirements_[index].left, requirements_[index].right});
+  }
+
   static std::string explained(const inference& context) {
     std::vector<shape> shapes;
     for (const facts* input : context.inputs_) {
@@ -168,10 +194,14 @@ class inference_engine {
     }
     node_record& producer = record_of(output.producer());
     producer.owner->recent_shapes.share(found.shape);
-    facts& stored = record_of(output).known;
+    return assign(producer, output.index(), std::move(found));
+  }
+
+  static bool assign(node_record& producer, std::size_t output, facts&& found) {
+    facts& stored = producer.outputs[output].known;
     const bool changed = !identical(stored, found);
     if (changed && producer.serial < producer.owner->innermost_first_id)
-      producer.owner->remember_facts(producer, output.index());
+      producer.owner->remember_facts(producer, output);
     stored = std::move(found);  // Even if identical, since a symbol's bounds may have changed.
     return changed;
   }

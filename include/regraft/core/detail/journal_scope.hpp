@@ -50,6 +50,18 @@ class journal_scope {
     return false;
   }
 
+  /// Settles last edits, if there are some and all keep the facts. Returns whether it did.
+  [[nodiscard]] bool settle_if_only_moves(std::vector<node>& affected) {
+    const auto end = state_->journal.end();
+    auto entry = state_->journal.begin() + static_cast<std::ptrdiff_t>(start_);
+    do {
+      if (entry == end || !entry->keeps_facts) return false;
+    } while (++entry != end);
+    affected.clear();
+    state_->settle_moves(start_, affected);
+    return true;
+  }
+
   /// Undoes the edits so far. The scope stays open.
   void roll_back() {
     if (state_->journal.size() > start_) state_->undo_to(start_);

@@ -49,6 +49,10 @@ struct op_kind {
   op_description description{};
   /// The nodes of this kind that are in the graph.
   mutable std::size_t live_nodes = 0;
+  /// Whether its nodes stay when nothing reads them.
+  bool stays_unread = false;
+  /// Whether the sweep that is under way has found no rule for it.
+  mutable bool is_idle = false;
   /// Whether the graph has, or had, a function of this name.
   mutable bool names_function = false;
   /// Whether the shape rule has ever required a size not to be 0.

@@ -109,6 +109,30 @@ class topology {
     join_ring(use, follower);
   }
 
+  /// Does what relinking each use of `from` in turn would. There must be one, and all must lie in the body of
+  /// `to`.
+  [[gnu::always_inline]] static void hand_over(output_record& from, node_record& to, std::uint32_t output) {
+    use_link* const first = std::exchange(from.first_use, nullptr);
+    use_link* const last = first->previous;
+    use_link* use = first;
+    do {
+      use->producer = &to;
+      use->output = output;
+      *use->target = to.vertex;
+      if (to.serial >= use->consumer->serial) to.scope->in_order = false;
+      use = use->next;
+    } while (use != first);
+    output_record& heir = to.outputs[output];
+    heir.use_count += std::exchange(from.use_count, 0);
+    if (heir.first_use == nullptr) {
+      heir.first_use = first;
+      return;
+    }
+    first->previous = std::exchange(heir.first_use->previous, last);
+    first->previous->next = first;
+    last->next = heir.first_use;
+  }
+
   /// `use` still names its source afterwards, and its `next` is the use that came after it, or null.
   [[gnu::always_inline]] static void leave_ring(use_link& use) {
     output_record& source = use.producer->outputs[use.output];

@@ -4,23 +4,32 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_set>
 #include <vector>
 
 #include "regraft/core/detail/inference_engine.hpp"
 
 namespace regraft::detail {
 
-/// The nodes of `order` that every run executes, since a result depends on them.
-inline std::unordered_set<node> certain_to_run(const std::vector<node>& order) {
-  std::unordered_set<node> needed(order.size());
-  for (auto member = order.rbegin(); member != order.rend(); ++member) {
-    if (!member->is<builtin_ops::result>() && !needed.contains(*member)) continue;
-    for (const use_link* use : record_of(*member).inputs) needed.insert(node(use->producer));
-    for (const out_port& captured : member->captures()) needed.insert(captured.producer());
+/// The nodes of a body that every run executes, since a result depends on them.
+class certain_to_run {
+ public:
+  explicit certain_to_run(const std::vector<node>& order)
+      : by_id_(order.empty() ? 0 : order[0].scope().latest_id() + 1) {
+    const auto need = [&](const use_link& use) {
+      if (use.producer != nullptr) by_id_[use.producer->serial] = true;
+    };
+    for (auto member = order.rbegin(); member != order.rend(); ++member) {
+      if (!member->is<builtin_ops::result>() && !contains(*member)) continue;
+      for (const use_link* use : record_of(*member).inputs) need(*use);
+      for_each_capture(record_of(*member), need);
+    }
   }
-  return needed;
-}
+
+  [[nodiscard]] bool contains(node member) const { return by_id_[member.id()]; }
+
+ private:
+  std::vector<bool> by_id_;
+};
 
 /// Records `symbol = value` for all later inference, if the first is an input symbol that the second lacks.
 inline bool learn(assumptions& assumed, const dim& symbol, const dim& value) {
@@ -61,8 +70,9 @@ inline bool learn_nonzero(assumptions& assumed, const dim& size) {
 inline bool may_be_outdated(graph_state& state, const assumptions& assumed) {
   if (std::ranges::none_of(state.kinds, &op_kind::requires_nonzero)) return false;
   inference_engine engine(state, assumed);
-  for (node_record* member = state.main->first; member != nullptr; member = member->next) {
-    if (member->kind->requires_nonzero) engine.infer(node(member));
+  inference_memo memo;
+  for (const node member : body(state.main).nodes()) {
+    if (record_of(member).kind->requires_nonzero) engine.infer(member, memo);
   }
   symbol_table unconfirmed = assumed.positive;
   for (const auto& [subject, size, other] : engine.take_requirements()) {
@@ -77,7 +87,7 @@ inline bool may_be_outdated(graph_state& state, const assumptions& assumed) {
 inline bool learn_all(assumptions& assumed, const std::vector<node>& order,
                       const std::vector<inference_engine::requirement>& requirements) {
   if (requirements.empty()) return false;
-  const std::unordered_set<node> needed = certain_to_run(order);
+  const certain_to_run needed(order);
   bool learned_any = false;
   for (const auto& [subject, first, second] : requirements) {
     if (!needed.contains(subject)) continue;
@@ -99,8 +109,9 @@ inline std::optional<std::string> infer_whole(graph_state& state, assumptions& a
   assumed = {};
   for (int round = 1;; ++round) {
     inference_engine engine(state, assumed);
+    inference_memo memo;
     for (const node member : order) {
-      if (auto cause = engine.infer(member)) return cause;
+      if (auto cause = engine.infer(member, memo)) return cause;
     }
     if (round == most_rounds || !learn_all(assumed, order, engine.take_requirements())) break;
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -291,8 +292,11 @@ class wire_message {
   }
 
   wire_message& key_and_varint(field_number number, wire_type type, std::uint64_t value) {
-    make_room(2);
-    return varint(key(number, type)).varint(value);
+    std::array<char, 2 * protozero::max_varint_length>
+        head;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    int size = protozero::add_varint_to_buffer(head.data(), key(number, type));
+    size += protozero::add_varint_to_buffer(head.data() + size, value);
+    return encoded({head.data(), static_cast<std::size_t>(size)});
   }
 
   /// A message that outgrows the string's own few bytes mostly fits this, and so allocates once.

@@ -105,9 +105,8 @@ inline void stream_as_float16(const tensor& weight, const byte_sink& sink) {
 
 /// `weight` must hold float32. A large one is converted only while it is written.
 inline tensor as_float16(const tensor& weight) {
-  const tensor narrow =
-      tensor::deferred(element_type::f16, weight.extents(),
-                       [weight](const byte_sink& sink) { stream_as_float16(weight, sink); });
+  tensor narrow = tensor::deferred(element_type::f16, weight.extents(),
+                                   [weight](const byte_sink& sink) { stream_as_float16(weight, sink); });
   constexpr std::int64_t most_kept = 1024;
   if (weight.size() > most_kept) return narrow;
   return tensor::owning(element_type::f16, weight.extents(), {narrow.bytes().begin(), narrow.bytes().end()});

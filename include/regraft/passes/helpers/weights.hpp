@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -83,33 +85,57 @@ class axis_combiner {
     bool finite = true;
     while (!source.empty()) {
       const std::size_t count = std::min(run_left_, source.size() / sizeof(float));
-      // Adding -0 and multiplying by 1 change no number.
-      const double factor = how_ == combination::product ? others_[place_] : 1;
-      const double offset = how_ == combination::sum ? others_[place_] : -0.0;
-      for (std::size_t at = 0; at < count * sizeof(float); at += sizeof(float)) {
-        float value = 0;
-        std::memcpy(&value, source.data() + at, sizeof(float));
-        value = static_cast<float>((value * factor) + offset);
-        finite &= std::isfinite(value);
-        std::memcpy(target + at, &value, sizeof(float));
-      }
+      const double* const others = &others_[place_];
+      const auto apply = [&](const auto& other_at) {
+        return how_ == combination::sum
+                   ? combine_run(source.data(), target, count, std::plus{}, other_at)
+                   : combine_run(source.data(), target, count, std::multiplies{}, other_at);
+      };
+      finite &= is_last_axis_
+                    ? apply([at = others + (run_ - run_left_)](std::size_t index) { return at[index]; })
+                    : apply([other = *others](std::size_t /*index*/) { return other; });
       source = source.subspan(count * sizeof(float));
       target += count * sizeof(float);
       run_left_ -= count;
       if (run_left_ > 0) continue;
       run_left_ = run_;
-      place_ = place_ + 1 < others_.size() ? place_ + 1 : 0;
+      place_ = is_last_axis_ || place_ + 1 == others_.size() ? 0 : place_ + 1;
     }
     return finite;
   }
 
  private:
-  axis_combiner(combination how, const tensor& other, std::int64_t run)
-      : how_(how), others_(to_vector<double>(other)), run_(static_cast<std::size_t>(run)), run_left_(run_) {}
+  axis_combiner(combination how, const tensor& other, std::int64_t stride)
+      : how_(how),
+        others_(to_vector<double>(other)),
+        is_last_axis_(stride == 1),
+        run_(is_last_axis_ ? others_.size() : static_cast<std::size_t>(stride)),
+        run_left_(run_) {}
+
+  /// In blocks of a fixed size, which compilers turn into vector instructions.
+  template <class Operation, class Other>
+  static bool combine_run(const std::byte* source, std::byte* target, std::size_t count, Operation operation,
+                          const Other& other_at) {
+    std::uint32_t overflows = 0;
+    const auto combine_block = [&]<std::size_t Size>(std::size_t first, std::array<float, Size> block) {
+      std::memcpy(block.data(), source + (first * sizeof(float)), sizeof(block));
+      for (std::size_t index = 0; index < Size; ++index) {
+        block[index] = static_cast<float>(operation(block[index], other_at(first + index)));
+        // Only the greatest exponent carries into the sign's place.
+        overflows |= (std::bit_cast<std::uint32_t>(block[index]) & 0x7f80'0000U) + 0x80'0000U;
+      }
+      std::memcpy(target + (first * sizeof(float)), block.data(), sizeof(block));
+    };
+    std::size_t done = 0;
+    for (; done + 8 <= count; done += 8) combine_block(done, std::array<float, 8>{});
+    for (; done < count; ++done) combine_block(done, std::array<float, 1>{});
+    return overflows >> 31U == 0;
+  }
 
   combination how_;
   std::vector<double> others_;
-  /// How many elements in a row meet the same one of `others_`.
+  bool is_last_axis_;
+  /// How many elements in a row meet the same one of `others_` or, along the last axis, all of them in turn.
   std::size_t run_;
   std::size_t run_left_;
   std::size_t place_ = 0;

@@ -189,9 +189,11 @@ class region {
       kept.if_kept.push_back(reader.made);
       switched.if_switched.push_back(reader.made);
     }
+    const layout given_if_kept = key(asked.producer.kept, asked.sizes);
+    const layout given_if_switched = key(asked.producer.switched, asked.sizes);
     for (const auto& [order, wanted] : wishes) {
-      const bool comes_if_kept = order == key(asked.producer.kept, asked.sizes);
-      const bool comes_if_switched = order == key(asked.producer.switched, asked.sizes);
+      const bool comes_if_kept = order == given_if_kept;
+      const bool comes_if_switched = order == given_if_switched;
       if (comes_if_kept && comes_if_switched) continue;
       const choice lost_by = comes_if_kept ? asked.producer.made : cut.yes;
       const choice won_by = comes_if_switched ? asked.producer.made : cut.no;

@@ -35,9 +35,16 @@ inline std::optional<axis_map> map_of_reshape(const shape& from, const shape& to
   const auto add_shortest_run = [&] {
     const auto left = std::span(from.sizes()).subspan(before.size());
     const auto right = std::span(to.sizes()).subspan(after.size());
-    for (std::size_t taken = 0; taken <= left.size(); ++taken) {
-      for (std::size_t given = taken == 0 ? 1 : 0; given <= right.size(); ++given) {
-        if (product(left.first(taken)) == product(right.first(given))) return add_run(taken, given), true;
+    if (!right.empty() && right[0] == 1) return add_run(0, 1), true;
+    if (!left.empty() && left[0] == 1) return add_run(1, 0), true;
+    dims products;
+    dim held = 1;
+    for (std::size_t taken = 0; taken < left.size(); ++taken) {
+      held *= left[taken];
+      for (std::size_t given = 0; given < right.size(); ++given) {
+        if (given == products.size())
+          products.push_back(given == 0 ? right[0] : products.back() * right[given]);
+        if (held == products[given]) return add_run(taken + 1, given + 1), true;
       }
     }
     return false;

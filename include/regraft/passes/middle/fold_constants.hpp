@@ -17,6 +17,20 @@
 
 namespace regraft {
 
+namespace helpers {
+
+/// Turns most nodes away before anything is allocated.
+inline constexpr auto may_be_constant = [](const out_port& value) {
+  const node maker = value.producer();
+  for (std::size_t index = 0; !value.value() && value.use_count() > 0 && index < maker.input_count();
+       ++index) {
+    if (const out_port operand = maker.operand(index); operand && !operand.value()) return false;
+  }
+  return true;
+};
+
+}  // namespace helpers
+
 namespace passes {
 struct fold_constants;
 }
@@ -31,13 +45,13 @@ struct pass<passes::fold_constants> {
   static constexpr std::string_view group = simplification::group;
   /// A copy is remove_identity's business, since an output may need it.
   static constexpr auto pattern = like<trait::pure> && !like<trait::unfoldable> &&
-                                  !like<trait::identity_like> && !op<builtin_ops::constant>;
+                                  !like<trait::identity_like> && !op<builtin_ops::constant> &&
+                                  where("a node of constant inputs", helpers::may_be_constant);
 
   outcome rewrite(const auto& m, rewriter& rw) const { return fold(m.root(), rw); }
 
   outcome fold(node root, rewriter& rw) const {
     if (!is_pure(root)) return refuse("its bodies are not pure");
-    if (is_plainly_variable(root)) return refuse("an input is not constant");
     if (rw.is_exact() && !is_reproducible(root)) return refuse("a runtime may round it differently");
     tensors values;
     for (const out_port& output : root.outputs()) values.push_back(output.value());
@@ -83,13 +97,6 @@ struct pass<passes::fold_constants> {
                    o::add, o::sub, o::mul, o::div, o::sqrt, o::neg, o::abs, o::floor, o::ceil, o::round,
                    o::equal, o::less, o::less_or_equal, o::greater, o::greater_or_equal, o::is_nan,
                    o::is_inf>();
-  }
-
-  /// Settles most nodes before anything is allocated.
-  static bool is_plainly_variable(node root) {
-    const out_port first = root.operand(0);
-    return first && !first.value() && root.output_count() > 0 && root.out().use_count() > 0 &&
-           !root.out().value();
   }
 
   static bool covers_uses(node root, const tensors& values) {

@@ -5,8 +5,6 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include "regraft/core/equality.hpp"
@@ -25,17 +23,24 @@ struct pass<passes::merge_duplicates> : simplification {
 
   static void run(body scope, rewriter& rw) {
     if (scope.parent()) return;  // The walk from its root has been here.
-    std::optional<std::unordered_map<std::size_t, std::size_t>> count_by_head;
     table().walk(scope, [&](node member, table& earlier) {
-      if (!is_pure(member) || member.has_bodies() || !is_comparable(member)) return;
-      if (is_large_constant(member)) {
-        if (!count_by_head) count_by_head = count_heads(scope);
-        if ((*count_by_head)[hash_of_head(member)] < 2) return;
-      }
-      const node twin =
-          earlier.find_or_record(hash(member), member, [&](node other) { return same(member, other); });
-      if (twin) rw.attempt(member, [&] { return rw.replace(member, twin); });
+      if (!member.has(trait::pure) || member.has_bodies() || !is_comparable(member)) return;
+      if (const node twin = find_or_record(member, earlier))
+        rw.attempt(member, [&] { return rw.replace(member, twin); });
     });
+  }
+
+  /// A large constant goes by its first bytes, unless another has taken that place.
+  static node find_or_record(node member, table& earlier) {
+    constexpr std::size_t head_size = 256;
+    const auto is_twin = [&](node other) { return same(member, other); };
+    const tensor* value = member.is<builtin_ops::constant>() ? &member.out().value() : nullptr;
+    if (value != nullptr && value->byte_size() > head_size) {
+      const node first =
+          earlier.find_or_record(hash_of(*value, head_size), member, [](node) { return true; });
+      if (!first || is_twin(first)) return first;
+    }
+    return earlier.find_or_record(value != nullptr ? hash_of(*value) : hash(member), member, is_twin);
   }
 
   /// The copies that remove_identity leaves are there to be distinct. An output that lost its own node would
@@ -54,26 +59,10 @@ struct pass<passes::merge_duplicates> : simplification {
     return true;
   }
 
-  static constexpr std::size_t head_size = 256;
-
-  static bool is_large_constant(node member) {
-    return member.is<builtin_ops::constant>() && member.out().value().byte_size() > head_size;
-  }
-
-  static std::size_t hash_of_head(node weight) { return hash_of(weight.out().value(), head_size); }
-
-  static std::unordered_map<std::size_t, std::size_t> count_heads(body scope) {
-    std::unordered_map<std::size_t, std::size_t> counts;
-    for_each_node(scope, [&](node member) {
-      if (is_large_constant(member) && is_comparable(member)) ++counts[hash_of_head(member)];
-    });
-    return counts;
-  }
-
-  /// Operands that may be swapped, and attributes, are summed, so that their order does not count.
+  /// Commuting operands, and attributes, are summed, so that their order does not count.
   static std::size_t hash(node member) {
-    std::size_t state = hash_step(member.op().hash(), member.output_count());
-    const bool is_ordered = !may_swap_operands(member);
+    std::size_t state = std::hash<const void*>()(&member.description()) + member.output_count();
+    const bool is_ordered = !member.has(trait::commutative) || member.input_count() != 2;
     for (std::size_t index = 0; index < member.input_count(); ++index)
       state += hash_step(std::hash<out_port>()(member.operand(index)), is_ordered ? index : 0);
     for (const attribute& setting : member.attributes())
@@ -86,7 +75,7 @@ struct pass<passes::merge_duplicates> : simplification {
       const attribute* other = b.find(setting.name);
       return other != nullptr && same_value(setting.value, other->value);
     };
-    if (a.op() != b.op() || a.output_count() != b.output_count()) return false;
+    if (&a.description() != &b.description() || a.output_count() != b.output_count()) return false;
     for (std::size_t index = 0; index < a.output_count(); ++index) {
       if (a.out(index).is_omitted() != b.out(index).is_omitted()) return false;
     }

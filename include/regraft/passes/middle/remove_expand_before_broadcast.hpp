@@ -17,11 +17,18 @@ struct remove_expand_before_broadcast;
 template <>
 struct pass<passes::remove_expand_before_broadcast> : simplification {
   static constexpr auto pattern =
-      like<trait::elementwise> && !op<onnx_ops::clip, onnx_ops::prelu> && has_known_rank;
+      like<trait::elementwise> && !op<onnx_ops::clip, onnx_ops::prelu> &&
+      where("a reader of an Expand or a ConstantOfShape", [](node root) {
+        for (std::size_t index = 0; index < root.input_count(); ++index) {
+          if (is<onnx_ops::expand, onnx_ops::constant_of_shape>(root.operand(index))) return true;
+        }
+        return false;
+      });
 
   static outcome rewrite(const auto& m, rewriter& rw) { return narrow(m.root(), rw); }
 
   static outcome narrow(node root, rewriter& rw) {
+    if (!root.out().shape().has_rank()) return refuse("the rank is unknown");
     if (helpers::needs_equal_shapes(root)) return refuse("it does not broadcast yet");
     for (std::size_t index = 0; index < root.input_count() && root.input_count() > 1; ++index) {
       const node spread = root.operand(index).producer();

@@ -59,7 +59,9 @@ class editor final : public node_maker {
   /// Tries a rule at `root`, in its pass's turn. If it fails, `why`, if given, says why.
   bool apply(const candidate& chosen, node root, std::string* why = nullptr) {
     const erased_pass& erased = *chosen.slot->pass;
-    if (!erased.info.enters_bodies && !root.scope().is_main()) return false;
+    if ((!erased.info.enters_bodies && !root.scope().is_main()) ||
+        !chosen.rule->admits(*record_of(root).kind))
+      return false;
     return books_->in_turn_of(*chosen.slot, trials_ > 0, [&] {
       const bool reports = trials_ == 0 && books_->is_watched() && books_->wants_misses();
       if (why == nullptr && !reports) {
@@ -68,6 +70,20 @@ class editor final : public node_maker {
       }
       return apply_and_explain(chosen, root, why, reports);
     });
+  }
+
+  /// Runs `work`, which may call `apply_unwatched`.
+  template <class Work>
+  void in_sweep(const Work& work) {
+    const scoped_value<std::string*> unasked(first_refusal_, nullptr);
+    books_->in_many_turns(work);
+  }
+
+  /// A quicker `apply`, for a root that the rule admits, where no observer is to hear of the turn.
+  [[gnu::always_inline]] bool apply_unwatched(const candidate& chosen, node root) {
+    if (!chosen.slot->pass->info.enters_bodies && !root.scope().is_main()) return false;
+    books_->give_turn(*chosen.slot);
+    return chosen.rule->rewrite_at(chosen.rule->held, root, *this, nullptr);
   }
 
   /// Runs a whole-graph pass on one body. What it does outside its attempts counts as rewrites too.
@@ -146,13 +162,20 @@ class editor final : public node_maker {
   }
 
   bool attempt_erased(node root, erased_call<outcome> rewrite) override {
+    if (in_attempt_ || direct_edits_) return attempt_among_edits(root, rewrite);
+    return attempt_alone(root, rewrite);
+  }
+
+  [[gnu::noinline]] bool attempt_among_edits(node root, erased_call<outcome> rewrite) {
     if (in_attempt_) return root && attempt_part(root, rewrite);
-    return between_direct_edits([&] {
-      if (books_->is_stopped() || !root) return false;
-      const outcome result = attempt_whole(root, rewrite);
-      if (!result) note_refusal(root, result);
-      return static_cast<bool>(result);
-    });
+    return between_direct_edits([&] { return attempt_alone(root, rewrite); });
+  }
+
+  [[gnu::always_inline]] bool attempt_alone(node root, erased_call<outcome> rewrite) {
+    if (books_->is_stopped() || !root) return false;
+    const outcome result = attempt_whole(root, rewrite);
+    if (!result) note_refusal(root, result);
+    return static_cast<bool>(result);
   }
 
   outcome trial_erased(node root, erased_call<outcome> rewrite,
@@ -182,12 +205,13 @@ class editor final : public node_maker {
     }
   }
 
-  outcome run_rewrite(node root, std::uint32_t first_new_id, erased_call<outcome> rewrite) {
+  [[gnu::always_inline]] outcome run_rewrite(node root, std::uint32_t first_new_id,
+                                             erased_call<outcome> rewrite) {
     std::optional<std::string> flaw;
     const scoped_value<frame> place(frame_, {root.scope(), root, first_new_id, &flaw});
     const scoped_value<bool> inside(in_attempt_, true);
     outcome result = rewrite();
-    if (flaw) return refuse("", *flaw);
+    if (flaw) result = refuse("", *flaw);
     return result;
   }
 
@@ -200,19 +224,40 @@ class editor final : public node_maker {
   }
 
   outcome attempt_whole(node root, erased_call<outcome> rewrite) {
-    if (books_->current().pass->info.changes_rounding && record_of(root).feeds_quantizer)
+    const node_record& record = record_of(root);
+    if (record.feeds_quantizer && books_->current().pass->info.changes_rounding)
       return refuse("it may change the rounding ahead of a quantizer");
+    if (trials_ > 0 || borrows_versions_ || books_->is_watched() || is_judged(root))
+      return attempt_in_full(root, rewrite);
+    const error_context where([&] { return message("at ", root); });
+    journal_scope edits(*state_);
+    outcome result = run_rewrite(root, edits.first_new_id(), rewrite);
+    if (!result) return result;
+    if (edits.settle_if_only_moves(affected_)) {
+      guard_.follow(affected_);
+    } else if (result = settle_and_name(edits, record, true); !result) {
+      return result;
+    }
+    edits.keep();
+    count(edits, root, {});
+    return result;
+  }
+
+  [[nodiscard]] bool is_judged(node root) const {
+    return judge_ != nullptr && trials_ == 0 && !borrows_versions_ && books_->current().simplifies &&
+           !root.callee();
+  }
+
+  /// For an attempt that is on trial, lowers, is watched, or must please the target.
+  [[gnu::noinline]] outcome attempt_in_full(node root, erased_call<outcome> rewrite) {
+    const node_record& record = record_of(root);
     const std::string label = trials_ == 0 && books_->is_watched() ? to_string(root) : std::string();
-    const root_names names(record_of(root));
     const error_context where([&] { return message("at ", label.empty() ? to_string(root) : label); });
-    bool is_judged = judge_ != nullptr && trials_ == 0 && !borrows_versions_ &&
-                     books_->current().simplifies && !root.callee();
-    for (;; is_judged = false) {
+    for (bool judged = is_judged(root);; judged = false) {
       journal_scope edits(*state_);
       if (outcome result = run_rewrite(root, edits.first_new_id(), rewrite); !result) return result;
-      if (!edits.has_edits()) return refuse("the rewrite changed nothing");
-      if (outcome settled = settle(edits, trials_ == 0 && !is_judged); !settled) return settled;
-      if (is_judged) {
+      if (outcome settled = settle_and_name(edits, record, trials_ == 0 && !judged); !settled) return settled;
+      if (judged) {
         const change made = edits.summary();
         if (const std::vector<op_id> unwanted = judge_->unwanted_in(made); !unwanted.empty()) {
           edits.roll_back();
@@ -220,10 +265,16 @@ class editor final : public node_maker {
           return refuse("the target does not take ", unwanted.front());
         }
       }
-      if (trials_ == 0 && state_->next_serial != edits.first_new_id()) derive_names(edits, names);
       finalize(edits, root, label);
       return {};
     }
+  }
+
+  [[gnu::noinline]] outcome settle_and_name(journal_scope& edits, const node_record& root, bool last_edits) {
+    if (!edits.has_edits()) return refuse("the rewrite changed nothing");
+    if (outcome settled = settle(edits, last_edits); !settled) return settled;
+    if (trials_ == 0 && state_->next_serial != edits.first_new_id()) derive_names(edits, root_names(root));
+    return {};
   }
 
   outcome settle(journal_scope& edits, bool last_edits) {
@@ -258,14 +309,20 @@ class editor final : public node_maker {
     if (trials_ > 0 || borrows_versions_ || books_->is_watched()) made_ = edits.summary();
     edits.keep();
     if (trials_ > 0) return;
-    latest_first_id_ = edits.first_new_id();
-    if (!state_->functions.empty()) {
-      edited_function_ = edited_function_ || std::ranges::any_of(affected_, [](node member) {
-                           return member && !member.scope().root().is_main();
-                         });
-    }
     if (borrows_versions_) books_->allow_for_lowering();
+    count(edits, root, label);
+  }
+
+  [[gnu::always_inline]] void count(const journal_scope& edits, node root, std::string_view label) {
+    latest_first_id_ = edits.first_new_id();
+    if (!state_->functions.empty()) note_function_edits();
     books_->count_rewrite(root, label, made_);
+  }
+
+  [[gnu::noinline]] void note_function_edits() {
+    edited_function_ = edited_function_ || std::ranges::any_of(affected_, [](node member) {
+                         return member && !member.scope().root().is_main();
+                       });
   }
 
   graph_state* state_;

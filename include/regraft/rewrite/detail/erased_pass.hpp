@@ -131,7 +131,8 @@ constexpr linked_info read_info() {
 struct erased_rule {
   const void* held;
   bool (*admits)(const op_kind&);
-  /// Returns whether a rewrite stands. `closest`, if given, says where the pattern failed.
+  /// For a node that it admits. Returns whether a rewrite stands. `closest`, if given, says where the pattern
+  /// failed.
   bool (*rewrite_at)(const void* held, node, rewriter&, near_miss* closest);
 };
 
@@ -149,9 +150,10 @@ struct erased_pass {
 template <class Policy>
 bool rewrite_at(const void* held, node root, rewriter& rw, near_miss* closest) {
   const Policy& policy = *static_cast<const Policy*>(held);
-  return matcher::search(root, Policy::pattern, closest, [&](const match<pattern_of<Policy>>& found) {
-    return rw.attempt(root, [&] { return policy.rewrite(found, rw); });
-  });
+  return matcher::search_admitted(root, Policy::pattern, closest,
+                                  [&](const match<pattern_of<Policy>>& found) {
+                                    return rw.attempt(root, [&] { return policy.rewrite(found, rw); });
+                                  });
 }
 
 inline bool rewrite_by_row(const void* held, node root, rewriter& rw, near_miss* /*closest*/) {

@@ -85,12 +85,20 @@ class ledger {
     return result;
   }
 
+  /// Runs `work`, in which errors name the pass that was last given the turn.
+  template <class Work>
+  void in_many_turns(const Work& work) {
+    const error_context where([&] { return message("pass ", current_->pass->info.name); });
+    const scoped_value<pass_slot*> turn(current_, &slots_.front());
+    work();
+  }
+  void give_turn(pass_slot& entry) { current_ = &entry; }
+
   /// `made` is read only if the run is watched.
-  void count_rewrite(node root, std::string_view label, const change& made) {
+  [[gnu::always_inline]] void count_rewrite(node root, std::string_view label, const change& made) {
     ++current_->rewrites;
     current_->latest_rewrite = ++total_;
-    for (observer* watcher : options_.observers)
-      watcher->rewrote({current_->pass->info, total_, root, label, made});
+    if (is_watched()) report_rewrite(root, label, made);
     if (total_ > budget_) fail_with_loop();
     if (options_.stop_after == total_) stopped_ = true;
   }
@@ -114,6 +122,11 @@ class ledger {
 
  private:
   static constexpr std::size_t rewrites_per_node = 20;
+
+  [[gnu::noinline]] void report_rewrite(node root, std::string_view label, const change& made) const {
+    for (observer* watcher : options_.observers)
+      watcher->rewrote({current_->pass->info, total_, root, label, made});
+  }
 
   [[noreturn]] void fail_with_loop() const {
     std::vector<std::string_view> looping;

@@ -23,24 +23,14 @@ class node_maker : public rewriter {
 
   outcome replace(const out_port& old, const out_port& replacement) final {
     if (old == replacement) return {};
-    const output_record& before = record_of(old);
-    if (!may_be_equal(before.known, replacement.known())) {
-      return refuse("the replacement is ", replacement.known().type(), ", but the value is ",
-                    before.known.type());
-    }
+    output_record& before = record_of(old);
+    const facts& after = replacement.known();
     node_record& source = record_of(replacement.producer());
-    if (source.serial >= frame_.first_new_id) inherit(old, replacement);
-    const bool all_move = old.producer().id() >= frame_.first_new_id;
-    use_link* next = before.first_use;
-    for (std::size_t left = before.use_count; left > 0; --left) {
-      use_link& use = *std::exchange(next, next->next);
-      if (!all_move && use.consumer->serial >= frame_.first_new_id) continue;
-      if (use.consumer->scope == source.scope) {
-        source.owner->rewire(use, &source, static_cast<std::uint32_t>(replacement.index()));
-      } else {
-        connect_across_bodies(use, replacement);
-      }
-    }
+    const auto output = static_cast<std::uint32_t>(replacement.index());
+    const bool are_old = std::max(source.serial, old.producer().id()) < frame_.first_new_id;
+    if (!are_old || !identical(before.known, after)) return replace_by_other(old, replacement);
+    if (source.owner->move_readers(before, source, output, frame_.first_new_id, true))
+      connect_across_bodies(old, replacement, frame_.first_new_id);
     return {};
   }
 
@@ -226,8 +216,25 @@ class node_maker : public rewriter {
     if (!*frame_.flaw) *frame_.flaw = std::move(cause);
   }
 
-  [[gnu::noinline]] static void connect_across_bodies(const use_link& use, const out_port& source) {
-    in_port(node(use.consumer), use.input).connect(source);
+  [[gnu::noinline]] outcome replace_by_other(const out_port& old, const out_port& replacement) const {
+    if (!may_be_equal(old.known(), replacement.known()))
+      return refuse("the replacement is ", replacement.known().type(), ", but the value is ",
+                    old.known().type());
+    node_record& source = record_of(replacement.producer());
+    if (source.serial >= frame_.first_new_id) inherit(old, replacement);
+    const bool all_move = old.producer().id() >= frame_.first_new_id;
+    const std::uint32_t first_kept = all_move ? source.owner->next_serial : frame_.first_new_id;
+    const auto output = static_cast<std::uint32_t>(replacement.index());
+    if (source.owner->move_readers(record_of(old), source, output, first_kept, false))
+      connect_across_bodies(old, replacement, first_kept);
+    return {};
+  }
+
+  [[gnu::noinline]] static void connect_across_bodies(const out_port& old, const out_port& source,
+                                                      std::uint32_t first_kept) {
+    for (const in_port& reader : old.destinations()) {
+      if (reader.consumer().id() < first_kept) reader.connect(source);
+    }
   }
 
   static bool may_be_equal(const facts& a, const facts& b) {
@@ -242,7 +249,7 @@ class node_maker : public rewriter {
     });
   }
 
-  [[gnu::noinline]] static void inherit(const out_port& old, const out_port& heir) {
+  static void inherit(const out_port& old, const out_port& heir) {
     inherit_labels(old, heir);
     // An op without a shape rule computes what the old one did, so the old facts hold.
     if (heir.known().kind == value_kind::unknown && old.known().kind != value_kind::unknown)

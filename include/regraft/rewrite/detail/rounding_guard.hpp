@@ -39,14 +39,17 @@ class rounding_guard {
 
   /// Extends the marks to what a rewrite made or connected.
   void follow(std::span<const node> affected) {
-    if (!has_marks_) return;
+    if (has_marks_) extend_marks(affected);
+  }
+
+ private:
+  [[gnu::noinline]] void extend_marks(std::span<const node> affected) {
     for (const node member : affected) {
       if (member && (record_of(member).feeds_quantizer || quantizes(record_of(member))))
         mark(record_of(member));
     }
   }
 
- private:
   template <class Visit>
   void each_record(const Visit& visit) const {
     for_each_record(*state_->main, visit);

@@ -20,26 +20,26 @@ class sweeper {
     for (const std::vector<node_record*>* list : {&worklist_, &urgent_}) {
       for (node_record* member : *list) member->awaits_rewriting = false;
     }
+    for (const op_kind* kind : editor_->state().kinds) kind->is_idle = false;
   }
 
   void run() {
     const graph_state& state = editor_->state();
-    const ledger& books = editor_->books();
-    // This spares a walk over all that the graph has.
-    if (std::ranges::none_of(state.kinds, [&](const op_kind* kind) {
-          return kind->live_nodes > 0 && !rules_.at(*kind, state).empty();
-        }))
-      return;
+    bool has_roots = false;
+    for (const op_kind* kind : state.kinds) {
+      kind->is_idle = rules_.at(*kind, state).empty();
+      has_roots = has_roots || (kind->live_nodes > 0 && !kind->is_idle);
+    }
+    if (!has_roots) return;  // This spares a walk over all that the graph has.
     enqueue_all(body(state.main));
     for (body_record* function : state.functions) enqueue_all(body(function));
-    read_ahead coming;
-    for (std::size_t next = 0; (!urgent_.empty() || next < worklist_.size()) && !books.is_stopped();) {
-      if (urgent_.empty()) coming.advance_to(*worklist_[next]);
-      node_record* const root = urgent_.empty() ? worklist_[next++] : urgent_.back();
-      if (!urgent_.empty()) urgent_.pop_back();
-      if (std::exchange(root->awaits_rewriting, false) && root->alive) offer(*root);
+    if (editor_->books().is_watched()) {
+      offer_all([&](const candidate& chosen, node root) { return editor_->apply(chosen, root); });
+    } else {
+      editor_->in_sweep([&] {
+        offer_all([&](const candidate& chosen, node root) { return editor_->apply_unwatched(chosen, root); });
+      });
     }
-    if (!books.is_stopped()) worklist_.clear();
   }
 
  private:
@@ -58,32 +58,48 @@ class sweeper {
     }
   }
 
-  void offer(node_record& root) {
-    for (const candidate& chosen : rules_[root]) {
-      if (editor_->apply(chosen, node(&root))) return revisit();
+  template <class Apply>
+  void offer_all(const Apply& apply) {
+    read_ahead coming;
+    for (std::size_t next = 0; !editor_->books().is_stopped();) {
+      node_record* root = nullptr;
+      if (!urgent_.empty()) {
+        root = urgent_.back();
+        urgent_.pop_back();
+      } else if (next < worklist_.size()) {
+        root = worklist_[next++];
+        coming.advance_to(*root);
+      } else {
+        return worklist_.clear();
+      }
+      if (!std::exchange(root->awaits_rewriting, false) || !root->alive) continue;
+      for (const candidate& chosen : rules_[*root]) {
+        if (!apply(chosen, node(root))) continue;
+        revisit();
+        break;
+      }
     }
   }
 
-  [[gnu::always_inline]] void enqueue(node_record& record, std::vector<node_record*>& list) {
-    if (record.awaits_rewriting || rules_[record].empty()) return;
+  /// An op that is newer than the sweep may turn out to have no rules.
+  [[gnu::always_inline]] static void enqueue(node_record& record, std::vector<node_record*>& list) {
+    if (record.kind->is_idle || record.awaits_rewriting) return;
     record.awaits_rewriting = true;
     list.push_back(&record);
   }
 
   /// What lies further off, or reads a widely shared value, waits for the next sweep.
-  void revisit() {
+  [[gnu::always_inline]] void revisit() {
     constexpr std::size_t most_readers = 4;
     const std::span<const node> affected = editor_->affected();
-    node previous;
     for (auto next = affected.rbegin(); next != affected.rend(); ++next) {
-      if (std::exchange(previous, *next) == *next || !*next) continue;
+      if (!*next) continue;
       node_record& member = record_of(*next);
       enqueue(member, member.serial >= editor_->first_new_id() ? urgent_ : worklist_);
       if (member.outputs.size() != 1 || member.outputs[0].use_count > most_readers) continue;
-      any_use(member.outputs[0], [&](const use_link& use) {
-        enqueue(*use.consumer, worklist_);
-        return false;
-      });
+      const use_link* use = member.outputs[0].first_use;
+      for (std::uint32_t left = member.outputs[0].use_count; left > 0; --left, use = use->next)
+        enqueue(*use->consumer, worklist_);
     }
   }
 

@@ -180,7 +180,7 @@ inline maybe_map of_resize(node op) {
 inline maybe_map of_quantization(node op) {
   if (!op.operand(1)) return {};
   const bool is_blocked = op[o::quantize_linear::block_size] > 0;
-  const maybe_map map = moving(op, is_blocked ? 3 : 1);
+  maybe_map map = moving(op, is_blocked ? 3 : 1);
   if (!is_blocked && op.operand(1).shape().element_count() == 1) return map;
   return op.opset() >= 13 ? along(map, op[o::quantize_linear::axis]) : std::nullopt;
 }
