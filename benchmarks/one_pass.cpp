@@ -1,6 +1,6 @@
 // A source file with one custom pass, as a host that has compiled the stock passes elsewhere would write it.
 #include "regraft/dialects/onnx/ops.hpp"
-#include "regraft/rewrite/pipeline.hpp"
+#include "regraft/rewrite/any_pipeline.hpp"
 
 struct square_as_mul;
 

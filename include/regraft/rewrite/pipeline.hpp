@@ -1,4 +1,4 @@
-// Passes composed and ordered: `pipeline` at compile time, `any_pipeline` with their types erased.
+// Passes composed and ordered at compile time, and all that it takes to run them.
 #pragma once
 
 #include <algorithm>
@@ -8,123 +8,11 @@
 #include <utility>
 #include <vector>
 
+#include "regraft/rewrite/any_pipeline.hpp"
 #include "regraft/rewrite/detail/driver.hpp"
 #include "regraft/rewrite/target.hpp"
 
 namespace regraft {
-
-template <class... Passes>
-class pipeline;
-
-/// Lets a host compile the stock passes in one file and its own in another.
-class any_pipeline {
- public:
-  /// A copy with one more pass, placed by the same rules as in a `pipeline`. It takes the place of a pass
-  /// with the same tag. A cycle of constraints is an error.
-  template <class Pass>
-  [[nodiscard]] any_pipeline with(
-      typename detail::entry_traits<Pass>::policy settings = detail::entry_traits<Pass>::settings()) const {
-    any_pipeline longer = *this;
-    longer.add(detail::erase_pass<Pass>(std::move(settings)));
-    longer.sort();
-    return longer;
-  }
-
-  /// A copy with all passes of `other` added.
-  [[nodiscard]] any_pipeline with(const any_pipeline& other) const {
-    any_pipeline longer = *this;
-    for (const detail::erased_pass& erased : other.listed_) longer.add(erased);
-    longer.targets_.insert(longer.targets_.end(), other.targets_.begin(), other.targets_.end());
-    longer.sort();
-    return longer;
-  }
-
-  /// A copy that knows a declared target by its name, and lists its lowerings.
-  [[nodiscard]] any_pipeline with(const any_target& known) const {
-    any_pipeline longer = *this;
-    longer.add(known);
-    longer.sort();
-    return longer;
-  }
-
-  /// In the order in which they run.
-  [[nodiscard]] std::vector<pass_info> passes() const {
-    std::vector<pass_info> infos(order_.size());
-    for (std::size_t step = 0; step < infos.size(); ++step) infos[step] = listed_[order_[step]].info;
-    return infos;
-  }
-
-  /// The target that the pipeline knows by that name, if `wanted` is no more than one.
-  [[nodiscard]] any_target resolve(const any_target& wanted) const {
-    const auto known =
-        std::ranges::find(targets_.rbegin(), targets_.rend(), wanted.name(), &any_target::name);
-    return wanted.is_declared() || known == targets_.rend() ? wanted : *known;
-  }
-
-  /// After an error the graph is valid, and holds the rewrites that came before it.
-  template <std::same_as<graph> Graph>
-  report run(Graph& whole, const run_options& options = {}) const {
-    return run_on(whole, whole.main(), options);
-  }
-
- private:
-  template <class...>
-  friend class pipeline;
-
-  report run_on(const graph& whole, body main, run_options options) const {
-    options.target = resolve(options.target);
-    any_pipeline longer;
-    const any_pipeline& all = options.target.is_declared() ? longer = with(options.target) : *this;
-    std::vector<detail::pass_slot> slots;
-    slots.reserve(all.order_.size());
-    for (const std::size_t index : all.order_) slots.push_back({&all.listed_[index]});
-    return detail::driver(whole, main, std::move(slots), std::move(options)).run();
-  }
-
-  /// A lowering that the pipeline has as a pass of its own stays one for other targets.
-  void add(const any_target& known) {
-    if (!known.is_declared()) fail("the target '", known.name(), "' is only a name");
-    targets_.push_back(known);
-    for (const detail::erased_pass& lowering : detail::record_of(known).lowerings) {
-      const auto listed = std::ranges::find(listed_, lowering.info.id,
-                                            [](const detail::erased_pass& other) { return other.info.id; });
-      if (listed == listed_.end() || listed->belongs_to_target) add(lowering);
-    }
-  }
-
-  template <class Entry>
-  void add_entry() {
-    if constexpr (detail::target_entry<Entry>) {
-      add(target_of<Entry>());
-    } else {
-      add(detail::erase_pass<Entry>(detail::entry_traits<Entry>::settings()));
-    }
-  }
-
-  void add(detail::erased_pass erased) {
-    for (detail::erased_pass& other : listed_) {
-      if (other.info.id != erased.info.id) continue;
-      other = std::move(erased);
-      return;
-    }
-    listed_.push_back(std::move(erased));
-  }
-
-  void sort() {
-    std::vector<detail::linked_info> infos(listed_.size());
-    for (std::size_t index = 0; index < infos.size(); ++index) infos[index] = listed_[index].info;
-    const detail::pass_sorter sorter(infos);
-    order_ = sorter.indices();
-    if (!sorter.is_cyclic()) return;
-    std::string names;
-    for (const std::size_t index : order_) names += message(names.empty() ? "" : ", ", infos[index].name);
-    fail("the run_after, run_before and stage of these passes form a cycle: [", names, "]");
-  }
-
-  std::vector<detail::erased_pass> listed_;
-  std::vector<std::size_t> order_;
-  std::vector<any_target> targets_;
-};
 
 namespace detail {
 
@@ -223,7 +111,7 @@ class pipeline {
 
   operator any_pipeline() const {
     any_pipeline erased;
-    (erased.add_entry<Passes>(), ...);
+    (add_entry<Passes>(erased), ...);
     if constexpr (listed.size() == sizeof...(Passes)) {
       erased.order_.assign(order.indices.begin(), order.indices.end());
     } else {
@@ -234,6 +122,16 @@ class pipeline {
 
   report run(std::same_as<graph> auto& whole, const run_options& options = {}) const {
     return any_pipeline(*this).run(whole, options);
+  }
+
+ private:
+  template <class Entry>
+  static void add_entry(any_pipeline& erased) {
+    if constexpr (detail::target_entry<Entry>) {
+      erased.add(target_of<Entry>());
+    } else {
+      erased.add(detail::erase_pass<Entry>(detail::entry_traits<Entry>::settings()));
+    }
   }
 };
 

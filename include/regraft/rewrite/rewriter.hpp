@@ -16,7 +16,9 @@
 namespace regraft {
 namespace detail {
 
+template <class Lazy = void>
 class editor;
+template <class Lazy = void>
 class node_maker;
 
 /// A reference to a callable.
@@ -153,7 +155,9 @@ class rewriter {
   }
 
  private:
+  template <class>
   friend class detail::editor;
+  template <class>
   friend class detail::node_maker;
 
   rewriter() = default;

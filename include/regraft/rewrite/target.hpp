@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <iterator>
 #include <memory>
-#include <ranges>
 #include <set>
 #include <span>
 #include <string>
@@ -183,7 +183,7 @@ void add_members(target_builder& made) {
   if constexpr (requires { Declared::opset; }) made.use_opset(Declared::opset);
   if constexpr (requires { Declared::max_rank; }) made.limit_rank(Declared::max_rank);
   if constexpr (requires { Declared::elements; })
-    made.limit_elements({std::ranges::begin(Declared::elements), std::ranges::end(Declared::elements)});
+    made.limit_elements({std::begin(Declared::elements), std::end(Declared::elements)});
   if constexpr (requires { Declared::channels_last; })
     std::apply([&](const auto&... nodes) { (made.compute_channels_last(nodes), ...); },
                Declared::channels_last);

@@ -9,7 +9,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -70,8 +69,9 @@ inline std::strong_ordering compare(const polynomial& a, const polynomial& b);
 
 inline std::strong_ordering compare(const atom_ptr& a, const atom_ptr& b) {
   if (a == b) return std::strong_ordering::equal;
-  const auto head = std::tie(a->kind, a->name, a->depth) <=> std::tie(b->kind, b->name, b->depth);
-  if (std::is_neq(head)) return head;
+  if (a->kind != b->kind) return a->kind <=> b->kind;
+  if (const int order = a->name.compare(b->name); order != 0) return order <=> 0;
+  if (a->depth != b->depth) return a->depth <=> b->depth;
   const auto first = compare(a->left, b->left);
   return std::is_neq(first) ? first : compare(a->right, b->right);
 }

@@ -14,13 +14,15 @@
 
 namespace regraft::detail {
 
+/// It and its parts are templates so that only a file which runs a pipeline compiles them.
+template <class Graph>
 class driver {
  public:
-  /// `passes` are in their order, and `main` is the main body of `whole`.
-  driver(const graph& whole, body main, std::vector<pass_slot> passes, run_options options)
+  driver(const Graph& whole, std::span<const erased_pass> passes, const std::vector<std::size_t>& order,
+         run_options options)
       : graph_(&whole),
-        state_(record_of(main).owner),
-        books_(std::move(options), std::move(passes), state_->live_nodes),
+        state_(record_of(whole.main()).owner),
+        books_(std::move(options), slots_for(passes, order), state_->live_nodes),
         editor_(*state_, books_) {
     const auto require_known = [&](std::span<const std::string> names) {
       for (const std::string& name : names) {
@@ -65,6 +67,14 @@ class driver {
   }
 
  private:
+  static std::vector<pass_slot> slots_for(std::span<const erased_pass> passes,
+                                          const std::vector<std::size_t>& order) {
+    std::vector<pass_slot> slots;
+    slots.reserve(order.size());
+    for (const std::size_t index : order) slots.push_back({&passes[index]});
+    return slots;
+  }
+
   void find_simplifications() {
     for (const pass_slot& member : books_.slots()) {
       if (!member.pass->info.reruns || member.pass->info.group.empty() || member.simplifies) continue;
@@ -236,7 +246,7 @@ class driver {
       return entry->pass->run != nullptr || entry->quiet_at == start;
     });
     if (patterns.empty()) return;
-    sweeper(editor_, patterns).run();
+    sweeper<>(editor_, patterns).run();
     for (pass_slot* entry : patterns) entry->quiet_at = start;
   }
 
@@ -254,9 +264,9 @@ class driver {
 
   const graph* graph_;
   graph_state* state_;
-  ledger books_;
-  editor editor_;
-  std::optional<legalizer> legalizer_;
+  ledger<> books_;
+  editor<> editor_;
+  std::optional<legalizer<>> legalizer_;
   bool has_legalized_ = false;
 };
 

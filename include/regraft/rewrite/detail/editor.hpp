@@ -33,9 +33,10 @@ class target_judge {
   ~target_judge() = default;
 };
 
-class editor final : public node_maker {
+template <class Lazy>
+class editor final : public node_maker<> {
  public:
-  editor(graph_state& state, ledger& books) : state_(&state), books_(&books), guard_(state) {}
+  editor(graph_state& state, ledger<>& books) : state_(&state), books_(&books), guard_(state) {}
   editor(const editor&) = delete;
   editor& operator=(const editor&) = delete;
   ~editor() = default;
@@ -52,8 +53,8 @@ class editor final : public node_maker {
   }
 
   [[nodiscard]] graph_state& state() const { return *state_; }
-  [[nodiscard]] ledger& books() const { return *books_; }
-  [[nodiscard]] rounding_guard& guard() { return guard_; }
+  [[nodiscard]] ledger<>& books() const { return *books_; }
+  [[nodiscard]] rounding_guard<>& guard() { return guard_; }
   void set_judge(target_judge* judge) { judge_ = judge; }
 
   /// Tries a rule at `root`, in its pass's turn. If it fails, `why`, if given, says why.
@@ -326,8 +327,8 @@ class editor final : public node_maker {
   }
 
   graph_state* state_;
-  ledger* books_;
-  rounding_guard guard_;
+  ledger<>* books_;
+  rounding_guard<> guard_;
   target_judge* judge_ = nullptr;
   bool in_attempt_ = false;
   /// Open while a whole-graph pass is between attempts.

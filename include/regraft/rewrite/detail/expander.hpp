@@ -17,7 +17,7 @@
 
 namespace regraft::detail {
 
-class expander final : public node_maker {
+class expander final : public node_maker<> {
  public:
   /// `into` is empty, and lies in another graph than `subject`.
   expander(node subject, body into) : subject_(subject), into_(into) {

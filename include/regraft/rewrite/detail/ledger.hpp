@@ -55,6 +55,7 @@ struct pass_slot {
   }
 };
 
+template <class Lazy = void>
 class ledger {
  public:
   ledger(run_options options, std::vector<pass_slot> slots, std::size_t nodes)

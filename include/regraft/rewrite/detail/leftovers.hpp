@@ -16,9 +16,10 @@
 
 namespace regraft::detail {
 
+template <class Lazy = void>
 class leftover_finder {
  public:
-  leftover_finder(legality& legal, planner& plans) : legal_(&legal), plans_(&plans) {}
+  leftover_finder(legality<>& legal, planner<>& plans) : legal_(&legal), plans_(&plans) {}
 
   std::vector<leftover> find(body main) {
     visit(main);
@@ -86,8 +87,8 @@ class leftover_finder {
                       .is_consequence = is_consequence});
   }
 
-  legality* legal_;
-  planner* plans_;
+  legality<>* legal_;
+  planner<>* plans_;
   std::vector<leftover> found_;
   std::map<const op_kind*, bool> unknown_;
   std::map<std::tuple<std::string_view, std::string_view, bool>, std::size_t> places_;

@@ -14,6 +14,7 @@
 
 namespace regraft::detail {
 
+template <class Lazy = void>
 class legality {
  public:
   explicit legality(const target_rules& rules) : rules_(&rules) {}

@@ -13,9 +13,10 @@
 
 namespace regraft::detail {
 
+template <class Lazy = void>
 class legalizer final : public target_judge {
  public:
-  legalizer(editor& edits, const target_rules& rules)
+  legalizer(editor<>& edits, const target_rules& rules)
       : editor_(&edits), opset_(rules.opset), legal_(rules), plans_(edits, legal_) {}
   legalizer(const legalizer&) = delete;
   legalizer& operator=(const legalizer&) = delete;
@@ -25,7 +26,7 @@ class legalizer final : public target_judge {
   /// could have fused.
   void run() {
     constexpr int most_rounds = 8;
-    const ledger& books = editor_->books();
+    const ledger<>& books = editor_->books();
     const body main(editor_->state().main);
     if (!first_made_id_) first_made_id_ = editor_->state().next_serial;
     transaction tidying(main);
@@ -63,7 +64,7 @@ class legalizer final : public target_judge {
     std::vector<leftover> found;
     legal_.forget_functions();
     editor_->while_lowering(
-        [&] { found = leftover_finder(legal_, plans_).find(body(editor_->state().main)); });
+        [&] { found = leftover_finder<>(legal_, plans_).find(body(editor_->state().main)); });
     return found;
   }
 
@@ -77,7 +78,7 @@ class legalizer final : public target_judge {
 
   std::vector<op_id> unwanted_in(const change& made) override {
     std::vector<op_id> unwanted;
-    for (const node member : planner::left_by(made, {})) {
+    for (const node member : planner<>::left_by(made, {})) {
       if (!is_wanted(member) && !fuses_further(member)) unwanted.push_back(member.op());
     }
     return unwanted;
@@ -115,7 +116,7 @@ class legalizer final : public target_judge {
     for (const candidate& chosen : plans_.simplifying_rules()[record_of(reader)]) {
       editor_->in_sandbox([&] {
         fuses = editor_->apply(chosen, reader) && !subject &&
-                std::ranges::all_of(planner::left_by(editor_->take_change(), {}),
+                std::ranges::all_of(planner<>::left_by(editor_->take_change(), {}),
                                     [&](node member) { return is_wanted(member); });
       });
       if (fuses) return true;
@@ -170,10 +171,10 @@ class legalizer final : public target_judge {
     return plans_.own_plan(subject, subject.id() < first_made_id_ ? 0 : -1);
   }
 
-  editor* editor_;
+  editor<>* editor_;
   std::optional<int> opset_;
-  legality legal_;
-  planner plans_;
+  legality<> legal_;
+  planner<> plans_;
   /// Nothing until the legalizer has run.
   std::optional<std::uint32_t> first_made_id_;
   std::unordered_set<body> lowered_functions_;

@@ -17,6 +17,7 @@
 
 namespace regraft::detail {
 
+template <class Lazy>
 class node_maker : public rewriter {
  public:
   [[nodiscard]] body scope() const final { return frame_.scope; }

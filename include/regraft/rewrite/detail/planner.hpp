@@ -36,15 +36,16 @@ struct dead_end {
   std::set<std::string> needs;
 };
 
+template <class Lazy = void>
 class planner {
  public:
-  planner(editor& edits, legality& legal) : editor_(&edits), legal_(&legal) {
+  planner(editor<>& edits, legality<>& legal) : editor_(&edits), legal_(&legal) {
     const auto passes = [&](const auto& test) {
       std::vector<pass_slot*> found;
       for (pass_slot& entry : edits.books().slots()) {
         if (entry.selected && test(entry)) found.push_back(&entry);
       }
-      return rule_index(std::move(found));
+      return rule_index<>(std::move(found));
     };
     own_ = passes([](const pass_slot& entry) { return entry.is_rule() && entry.is_own; });
     stock_ =
@@ -52,8 +53,8 @@ class planner {
     simplifying_ = passes([](const pass_slot& entry) { return entry.simplifies && !entry.is_rule(); });
   }
 
-  [[nodiscard]] rule_index& own_rules() { return own_; }
-  [[nodiscard]] rule_index& simplifying_rules() { return simplifying_; }
+  [[nodiscard]] rule_index<>& own_rules() { return own_; }
+  [[nodiscard]] rule_index<>& simplifying_rules() { return simplifying_; }
 
   /// The first plan that starts with a rule of the target's own, and grows the graph by no more than given.
   std::optional<plan> own_plan(node subject, std::ptrdiff_t most_growth = unbounded) {
@@ -220,11 +221,11 @@ class planner {
     return found;
   }
 
-  editor* editor_;
-  legality* legal_;
-  rule_index own_;
-  rule_index stock_;
-  rule_index simplifying_;
+  editor<>* editor_;
+  legality<>* legal_;
+  rule_index<> own_;
+  rule_index<> stock_;
+  rule_index<> simplifying_;
   /// The keys of the nodes that are being lowered, outermost first.
   std::vector<std::size_t> path_;
   /// The least place on the path that a search below has run into.

@@ -11,6 +11,7 @@
 
 namespace regraft::detail {
 
+template <class Lazy = void>
 class rounding_guard {
  public:
   explicit rounding_guard(graph_state& state) : state_(&state) {}

@@ -14,6 +14,7 @@ struct candidate {
   const erased_rule* rule = nullptr;
 };
 
+template <class Lazy = void>
 class rule_index {
  public:
   rule_index() = default;

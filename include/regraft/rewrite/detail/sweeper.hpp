@@ -11,9 +11,10 @@
 
 namespace regraft::detail {
 
+template <class Lazy = void>
 class sweeper {
  public:
-  sweeper(editor& edits, std::vector<pass_slot*> passes) : editor_(&edits), rules_(std::move(passes)) {}
+  sweeper(editor<>& edits, std::vector<pass_slot*> passes) : editor_(&edits), rules_(std::move(passes)) {}
   sweeper(const sweeper&) = delete;
   sweeper& operator=(const sweeper&) = delete;
   ~sweeper() {
@@ -103,8 +104,8 @@ class sweeper {
     }
   }
 
-  editor* editor_;
-  rule_index rules_;
+  editor<>* editor_;
+  rule_index<> rules_;
   /// An entry counts only while its record is marked `awaits_rewriting`, which recycling a record undoes.
   std::vector<node_record*> worklist_;
   /// New nodes, which go before the worklist, the latest first.
