@@ -6,7 +6,9 @@ import time
 from pathlib import Path
 
 HERE = Path(__file__).parent
-SOURCES = [(HERE / "one_pass.cpp").read_bytes(), b"#include <boost/graph/adjacency_list.hpp>\n"]
+ONE_PASS = (HERE / "one_pass.cpp").read_bytes()
+WITH_DRIVER = b'#include "regraft/rewrite/pipeline.hpp"\n' + ONE_PASS
+BOOST = b"#include <boost/graph/adjacency_list.hpp>\n"
 
 
 def seconds(source: bytes, level: str) -> float:
@@ -17,11 +19,13 @@ def seconds(source: bytes, level: str) -> float:
 
 
 def main() -> None:
-    print("| Level | One pass | adjacency_list.hpp | Ratio |\n|---|--:|--:|--:|")
+    print(
+        "| Level | adjacency_list.hpp | One pass | Ratio | With pipeline.hpp | Ratio |\n|---|--:|--:|--:|--:|--:|"
+    )
     for level in ("-O0", "-O2"):
-        turns = [[seconds(source, level) for source in SOURCES] for _ in range(5)]
-        ours, boost = map(min, zip(*turns, strict=True))
-        print(f"| {level} | {ours:.1f} s | {boost:.1f} s | {ours / boost:.1f}× |")
+        turns = [[seconds(source, level) for source in (BOOST, ONE_PASS, WITH_DRIVER)] for _ in range(5)]
+        boost, *ours = map(min, zip(*turns, strict=True))
+        print(f"| {level} | {boost:.1f} s |", *(f"{taken:.1f} s | {taken / boost:.1f}× |" for taken in ours))
 
 
 if __name__ == "__main__":

@@ -245,6 +245,25 @@ TEST_CASE("a rewrite that refuses or fails is rolled back") {
   CHECK(whole.main().size() == 4);
 }
 
+struct bypasses_then_refuses {
+  static constexpr auto pattern = op<toy::relu>("x"_c);
+  static outcome rewrite(const auto& m, rewriter& rw) {
+    CHECK(rw.replace(m.root(), m["x"_c]));
+    return refuse("second thoughts");
+  }
+};
+
+TEST_CASE("readers that a refused rewrite moved go back, also when no one watches") {
+  graph whole = chain<toy::relu, toy::neg>();
+  const out_port rectified = whole.main().results().front().operand(0).producer().operand(0);
+  whole.main().add_result("z", whole.main().add<toy::sub>({rectified, rectified}).out());
+  CHECK(pipeline<bypasses_then_refuses>{}.run(whole).rewrites() == 0);
+  CHECK(toy::expression(whole) == "Neg(Relu(x))");
+  CHECK(toy::expression(whole.main().results().back().operand(0)) == "Sub(Relu(x), Relu(x))");
+  CHECK(rectified.use_count() == 3);
+  CHECK(whole.main().parameters().front().out().use_count() == 1);
+}
+
 TEST_CASE("a replacement inherits names and annotations") {
   graph whole = chain<toy::relu>();
   const node result = whole.main().results().front();

@@ -215,7 +215,7 @@ TEST_CASE("a Loop that may run no pass stands in an If, whose other branch gives
   CHECK(operations(looped("three", "k")) == "If-8{" + bare + "}{}");
   CHECK(operations(looped("none", "")) == "If-8{" + bare + "}{}");
   const graph both = looped("n", "k");
-  CHECK(operations(both) == "Greater LogicalAnd If-8{" + bare + "}{}");
+  CHECK(operations(both) == "Less LogicalAnd If-8{" + bare + "}{}");
   const body idle = last_op(both).find_body(openvino_ops::if_::else_body);
   CHECK(last_op(both).captures().empty());
   const std::vector<out_port> handed = last_op(both).operands();
