@@ -19,9 +19,7 @@ def seconds(source: bytes, level: str) -> float:
 
 
 def main() -> None:
-    print(
-        "| Level | adjacency_list.hpp | One pass | Ratio | With pipeline.hpp | Ratio |\n|---|--:|--:|--:|--:|--:|"
-    )
+    print("| Level | adjacency_list.hpp | One pass | Ratio | With pipeline.hpp | Ratio |\n|---|" + "--:|" * 5)
     for level in ("-O0", "-O2"):
         turns = [[seconds(source, level) for source in (BOOST, ONE_PASS, WITH_DRIVER)] for _ in range(5)]
         boost, *ours = map(min, zip(*turns, strict=True))

@@ -34,7 +34,7 @@ TEST_CASE("nodes that look alike keep apart what tells them apart") {
   std::string shapes;
   for (const node member : made) shapes += to_string(member.out().shape());
   CHECK(shapes == "[5][10][1][6][11][2][5][10][1]");
-  CHECK_FALSE(provably_equal(first.out().shape()[0], second.out().shape()[0]));
+  CHECK(first.out().shape()[0] != second.out().shape()[0]);
 }
 
 }  // namespace

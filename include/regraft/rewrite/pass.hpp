@@ -6,6 +6,12 @@
 #include "regraft/rewrite/rewriter.hpp"
 #include "regraft/rewrite/rule.hpp"
 
+namespace boost {
+/// Boost.Graph calls `target(edge, graph)` before it declares one. After `using namespace regraft` it would
+/// find our class template instead, unless its own namespace has the name.
+void target() = delete;
+}  // namespace boost
+
 namespace regraft {
 
 /// Specialize this for a tag type, whose name becomes the pass's; a plain struct with the same members is

@@ -352,10 +352,12 @@ class graph_store : public graph_state {
 
   const op_kind* find_kind(const op_id& op, int version, bool open) {
     if (open || op.name.empty()) return look_up_kind(op, version, open);
-    const auto letter = [&](std::size_t index) { return static_cast<unsigned char>(op.name[index]); };
+    const auto letter = [&](std::size_t index) -> std::size_t {
+      return static_cast<unsigned char>(op.name[index]);
+    };
     const std::size_t size = op.name.size();
     const op_kind*& recent =
-        recent_kinds_[((size * 31) + (letter(0) * 7U) + letter(size - 1)) % recent_kinds_.size()];
+        recent_kinds_[((size * 31) + (letter(0) * 7) + letter(size - 1)) % recent_kinds_.size()];
     if (recent == nullptr || recent->version != version || op_id{recent->domain, recent->name} != op)
       recent = look_up_kind(op, version, false);
     return recent;

@@ -292,8 +292,8 @@ class wire_message {
   }
 
   wire_message& key_and_varint(field_number number, wire_type type, std::uint64_t value) {
-    std::array<char, 2 * protozero::max_varint_length>
-        head;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    constexpr std::size_t longest = protozero::max_varint_length;
+    std::array<char, 2 * longest> head;  // NOLINT(cppcoreguidelines-pro-type-member-init)
     int size = protozero::add_varint_to_buffer(head.data(), key(number, type));
     size += protozero::add_varint_to_buffer(head.data() + size, value);
     return encoded({head.data(), static_cast<std::size_t>(size)});

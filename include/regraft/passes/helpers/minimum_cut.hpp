@@ -7,8 +7,6 @@
 #include <utility>
 #include <vector>
 
-// It declares boost::target, for which the others would take ours after `using namespace regraft`.
-#include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/boykov_kolmogorov_max_flow.hpp>
 #include <boost/graph/compressed_sparse_row_graph.hpp>
 
