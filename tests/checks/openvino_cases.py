@@ -213,12 +213,12 @@ TRAPS = {
         [{"x": [float("nan"), 1, 2], "a": [0, float("nan"), 2]}],
     ),
     "a search for minus infinity in a quantized model": Trap(
-        "float[2,3] a, float[3,3] w, float[1,1,2] x",
+        "float[2,3] a, float[3,3] w, float[1,1,4,4] x",
         number("s", "float", 0.05)
         + number("o", "int8", 0)
         + """q = QuantizeLinear (a, s, o)  d = DequantizeLinear (q, s, o)  m = MatMul (d, w)
-             y = ReduceMax (x)  p = MaxPool <kernel_shape = [2]> (x)  z = Greater (p, y)""",
-        [{"x": [[[-INF, -INF]]]}],
+             y = ReduceMax (x)  z = MaxPool <kernel_shape = [3, 3]> (x)""",
+        [{"x": np.full((1, 1, 4, 4), -INF)}],
     ),
     "the exponential of NaN": Trap(
         "float[2,2] x",
