@@ -8,13 +8,14 @@
 #   verify     --verify at two sizes, and its memory
 #   chart      the picture of the three comparisons above
 #   compile    the time that one pass takes to compile
+#   first      the README's first command, beside that of the commit REGRAFT_BASELINE
 #   nodes      the nodes left, beside the Python optimizers
 #   inference  ONNX Runtime's time after, over its time before
 #   opsets     conversions between opsets, beside ONNX's and onnxscript's
 #   tflite     conversions to TFLite, beside onnx2tf's
 #   published  published models, on real inputs
 #
-# REGRAFT_CORPUS names the folder that holds models/ and tools/. engine, scaling and compile need none.
+# REGRAFT_CORPUS names the folder that holds models/ and tools/. engine, scaling, compile and first need none.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source .ci/packages.sh
@@ -42,7 +43,16 @@ export_large_models() {
   build/export_venv/bin/python "$corpus/tools/export.py" build/large --full bert_base llama_600m >&2
 }
 
-(($#)) || set -- engine scaling command large verify chart compile nodes inference opsets tflite published
+# In a fresh copy of the commit, without ccache: time_first_command COMMIT
+time_first_command() {
+  local copy TIMEFORMAT="| $1 | %0R s | %0U s + %0S s |"
+  copy=$(mktemp -d)
+  git archive "$1" | tar -x -C "$copy"
+  time CCACHE_DISABLE=1 "$copy/examples/run.sh" &>/dev/null
+  rm -rf "$copy"
+}
+
+(($#)) || set -- engine scaling command large verify chart compile first nodes inference opsets tflite published
 for part in "$@"; do
   case $part in
     engine | scaling)
@@ -60,6 +70,11 @@ for part in "$@"; do
     compile)
       require_packages "${build_packages[@]}" python3
       python3 benchmarks/compile_time.py
+      ;;
+    first)
+      require_packages "${build_packages[@]}" "${command_packages[@]}" git
+      printf '| Commit | Time | CPU time, user and system |\n|---|--:|--:|\n'
+      for commit in "${REGRAFT_BASELINE:-71ed007}" HEAD; do time_first_command "$commit" 2>&1; done
       ;;
     nodes) with_peers benchmarks/node_counts.py --tool $tool "$corpus/models" ;;
     inference) with_peers benchmarks/inference_time.py --tool $tool "$corpus/models" ;;

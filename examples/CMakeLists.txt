@@ -1,14 +1,32 @@
 # The heavy headers, each compiled once. An edit to the command, or to a pass of one's own, leaves them alone.
-file(GLOB stock_sources CONFIGURE_DEPENDS command/stock/*.cpp)
-add_library(regraft_stock STATIC ${stock_sources})
-# These share most of their headers, and are quicker to compile as one.
-set_target_properties(regraft_stock PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-set_source_files_properties(command/stock/decompositions.cpp command/stock/definitions.cpp command/stock/front_passes.cpp
-                            command/stock/lowering_passes.cpp PROPERTIES UNITY_GROUP rules)
-set_source_files_properties(command/stock/tflite_format.cpp command/stock/tflite_ops.cpp command/stock/tflite_passes.cpp
-                            PROPERTIES UNITY_GROUP tflite)
-target_include_directories(regraft_stock PUBLIC command)
-target_link_libraries(regraft_stock PUBLIC regraft_strict regraft::command)
+foreach(part hot cold)
+  file(GLOB sources CONFIGURE_DEPENDS command/stock/${part}/*.cpp)
+  add_library(regraft_${part} OBJECT ${sources})
+  set_target_properties(regraft_${part} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  target_include_directories(regraft_${part} PRIVATE command)
+  target_link_libraries(regraft_${part} PRIVATE regraft_strict regraft::command)
+endforeach()
+# Runs spend little of their time in the cold part, and optimizing it in full would double the time that it takes to
+# compile.
+target_compile_options(regraft_cold PRIVATE $<$<CONFIG:Release>:-Og>)
+
+# Sources that share most of their headers are quicker to compile as one.
+function(join_stock_sources part group)
+  list(TRANSFORM ARGN PREPEND command/stock/${part}/)
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
+endfunction()
+join_stock_sources(hot dialects evaluators.cpp shape_rules.cpp)
+join_stock_sources(hot engine engine.cpp onnx_format.cpp)
+join_stock_sources(cold rules decompositions.cpp definitions.cpp front_passes.cpp lowering_passes.cpp tflite_ops.cpp
+                   tflite_passes.cpp)
+join_stock_sources(cold command driver.cpp formats.cpp)
+
+# The linker keeps the first copy of an inline function, so the hot part comes first.
+add_library(regraft_stock INTERFACE)
+target_link_libraries(regraft_stock INTERFACE $<TARGET_OBJECTS:regraft_hot> $<TARGET_OBJECTS:regraft_cold>
+                                              regraft_strict regraft::command)
+add_dependencies(regraft_stock regraft_hot regraft_cold)
+target_include_directories(regraft_stock INTERFACE command)
 
 add_executable(regraft_command command/main.cpp)
 target_link_libraries(regraft_command PRIVATE regraft_stock)

@@ -12,6 +12,9 @@ struct reader;
 struct writer;
 }  // namespace regraft::command
 
+// The engine is compiled once, in stock/hot/engine.cpp.
+extern template regraft::report regraft::any_pipeline::run(regraft::graph&, regraft::run_options) const;
+
 namespace stock {
 
 /// The ops of ONNX, ONNX Runtime, Caffe, OpenVINO and TFLite.
@@ -37,7 +40,7 @@ regraft::any_pipeline decompositions();
 regraft::any_pipeline middle_passes();
 void add_tflite_ops(regraft::dialect& ops);
 regraft::any_pipeline tflite_passes();
-regraft::command::reader tflite_reader();
-regraft::command::writer tflite_writer();
+regraft::command::reader onnx_reader();
+regraft::command::writer onnx_writer();
 
 }  // namespace stock
