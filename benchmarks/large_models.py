@@ -1,12 +1,12 @@
 """Time the command on large models beside cp, and take its peak memory: large_models.py TOOL FOLDER RESULTS
 
-The two take turns, with the source in the page cache and a fresh output each time. Medians of five count.
+The two take turns, with the source in the page cache and a fresh output each time. The least of eight
+counts, since a virtual machine can take several times as long to hand out the output's pages.
 """
 
 import itertools
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -36,8 +36,8 @@ def main(tool: str, folder: Path, results: Path) -> None:
         with tempfile.TemporaryDirectory(dir=folder) as name:
             scratch = Path(name)
             convert: list[str | Path] = [tool, model, "-o", scratch / words[0], *words[1:]]
-            turns = [(measure(convert, scratch), measure(["cp", *files, name], scratch)) for _ in range(6)]
-        ours, copy = (statistics.median(turn[side][0] for turn in turns[1:]) for side in (0, 1))
+            turns = [(measure(convert, scratch), measure(["cp", *files, name], scratch)) for _ in range(8)]
+        ours, copy = (min(turn[side][0] for turn in turns) for side in (0, 1))
         size, peak = sum(file.stat().st_size for file in files), max(turn[0][1] for turn in turns)
         times = f"{ours / 1000:.2f} s | {copy / 1000:.2f} s | {ours / copy:.1f}×"
         memory = f"{peak / 1e6:.0f} MB | {peak / size:.0%}"

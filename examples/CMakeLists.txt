@@ -16,7 +16,7 @@ function(join_stock_sources part group)
   set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
 endfunction()
 join_stock_sources(hot dialects evaluators.cpp shape_rules.cpp)
-join_stock_sources(hot engine engine.cpp onnx_format.cpp)
+join_stock_sources(hot engine engine.cpp onnx_format.cpp weights.cpp)
 join_stock_sources(cold rules decompositions.cpp definitions.cpp front_passes.cpp lowering_passes.cpp tflite_ops.cpp
                    tflite_passes.cpp)
 join_stock_sources(cold command driver.cpp formats.cpp)

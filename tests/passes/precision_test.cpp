@@ -45,7 +45,19 @@ TEST_CASE("float16_bits rounds as the exact conversion does") {
   }
   const tensor weight = make_tensor(singles);
   CHECK(!helpers::as_float16(weight).storage()->is_at_hand());
-  CHECK(helpers::as_float16(weight) == make_tensor(element_type::f16, weight.extents(), singles));
+  const tensor exact = make_tensor(element_type::f16, weight.extents(), singles);
+  CHECK(helpers::as_float16(weight) == exact);
+  byte_buffer halves(exact.byte_size());
+  helpers::narrow_portably(weight.bytes(), halves.data());
+  CHECK(std::ranges::equal(halves, exact.bytes()));
+}
+
+TEST_CASE("a NaN narrows to the same bits on every processor") {
+  const tensor weight = make_tensor(floats(8, std::bit_cast<float>(0xff812345U)));
+  byte_buffer halves(weight.byte_size() / 2);
+  helpers::narrow_portably(weight.bytes(), halves.data());
+  CHECK(helpers::float16_bits(0xff812345U) == 0xfe09);
+  CHECK(std::ranges::equal(halves, helpers::as_float16(weight).bytes()));
 }
 
 TEST_CASE("magnitudes_of skips zeros and what is not finite") {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -61,22 +62,44 @@ inline void transpose_square(const std::byte* from, std::int64_t from_step, std:
   store(2, __builtin_shufflevector(a, b, 2, 6, 3, 7), __builtin_shufflevector(c, d, 2, 6, 3, 7));
 }
 
+inline constexpr std::int64_t tile_side = 64;
+
+/// Transposes at most `tile_side` rows of as many words, both multiples of four. Rows of the result that lie
+/// a power of two apart would crowd each other out of the cache, so it is put together apart from them.
+/// `readable` counts the source's rows, with those of later tiles.
+inline void transpose_tile(const std::byte* from, std::byte* to, copy_axis rows, copy_axis columns,
+                           std::int64_t readable) {
+  constexpr std::int64_t word = 4;
+  constexpr std::int64_t line = 16;
+  constexpr std::int64_t pitch = (tile_side + line) * word;
+  alignas(64) std::array<std::byte, tile_side * pitch> tile;  // NOLINT(*-pro-type-member-init)
+  for (std::int64_t column = 0; column < columns.count; column += word) {
+    const std::byte* const source = from + (column * columns.from_step);
+    for (std::int64_t row = 0; row < rows.count; row += word) {
+      // Each of the source's rows lies in a page of its own, where the processor would not look ahead.
+      const std::int64_t ahead = line + (row % line / word);
+      if (column + ahead < readable)
+        __builtin_prefetch(source + (ahead * columns.from_step) + (row / line * line * word));
+      transpose_square(source + (row * word), columns.from_step,
+                       tile.data() + (row * pitch) + (column * word), pitch);
+    }
+  }
+  for (std::int64_t row = 0; row < rows.count; ++row)
+    std::memcpy(to + (row * rows.to_step), tile.data() + (row * pitch),
+                static_cast<std::size_t>(columns.count * word));
+}
+
 /// `copy_plane` for words that are adjacent along the source's `rows` and the result's `columns`.
 inline void transpose_words(const std::byte* from, std::byte* to, copy_axis rows, copy_axis columns) {
   constexpr std::int64_t word = 4;
-  constexpr std::int64_t line = 16;
   const std::int64_t height = rows.count / word * word;
-  const std::int64_t width = columns.count / line * line;
-  for (std::int64_t left = 0; left < width; left += line) {
-    for (std::int64_t row = 0; row < height; row += word) {
-      // Each of the source's rows lies in a page of its own, where the processor would not look ahead.
-      const std::int64_t coming = left + line + (row % line);
-      for (std::int64_t column = coming; column < std::min(coming + word, width); ++column)
-        __builtin_prefetch(from + (column * columns.from_step) + (row / line * line * word));
-      for (std::int64_t column = left; column < left + line; column += word) {
-        transpose_square(from + (column * columns.from_step) + (row * word), columns.from_step,
-                         to + (row * rows.to_step) + (column * word), rows.to_step);
-      }
+  const std::int64_t width = columns.count / word * word;
+  for (std::int64_t left = 0; left < width; left += tile_side) {
+    for (std::int64_t top = 0; top < height; top += tile_side) {
+      transpose_tile(from + (left * columns.from_step) + (top * word),
+                     to + (top * rows.to_step) + (left * word),
+                     {std::min(tile_side, height - top), word, rows.to_step},
+                     {std::min(tile_side, width - left), columns.from_step, word}, width - left);
     }
   }
   if (height < rows.count)

@@ -1,4 +1,4 @@
-// Weights of float32 as float16. Both functions stream, so a large weight never lies whole in memory.
+// Weights of float32 as float16. They are streamed, so a large weight never lies whole in memory.
 #pragma once
 
 #include <algorithm>
@@ -79,10 +79,43 @@ inline magnitudes magnitudes_of(const tensor& weight) {
   // The last digit of a sum with one half is worth float16's least step, so the addition rounds to that.
   const std::int32_t small =
       std::bit_cast<std::int32_t>(std::bit_cast<float>(size) + 0.5F) - std::bit_cast<std::int32_t>(0.5F);
-  const std::int32_t special = choose(size > 0x7f800000, 0x7e00, 0x7c00);
+  const std::int32_t special = choose(size > 0x7f800000, 0x7e00 | ((size >> dropped) & 0x3ff), 0x7c00);
   const std::int32_t finite = choose(size < std::bit_cast<std::int32_t>(least_normal_float16), small, normal);
   const std::int32_t bits = choose(size < std::bit_cast<std::int32_t>(0x1p16F), finite, special);
   return static_cast<std::uint16_t>(static_cast<std::uint32_t>(bits) | ((single >> 16U) & 0x8000U));
+}
+
+/// `halves` has half the size of `floats`.
+inline void narrow_portably(byte_span floats, std::byte* halves) {
+  for_each_stretch(floats, [&](const float_lanes& lanes, std::size_t count) {
+    std::array<std::uint16_t, float_lanes().size()> narrow{};
+    for (std::size_t lane = 0; lane < lanes.size(); ++lane) narrow[lane] = float16_bits(lanes[lane]);
+    std::memcpy(halves, narrow.data(), count * sizeof(std::uint16_t));
+    halves += count * sizeof(std::uint16_t);
+  });
+}
+
+#ifdef __x86_64__
+/// Gives the same bits, by the instruction that most such processors have for it.
+[[gnu::target("avx,f16c")]] inline void narrow_by_f16c(byte_span floats, std::byte* halves) {
+  using singles [[gnu::vector_size(32)]] = float;
+  constexpr int to_nearest = 0;
+  const std::size_t whole = floats.size() / sizeof(singles) * sizeof(singles);
+  for (std::size_t done = 0; done < whole; done += sizeof(singles)) {
+    singles wide;
+    std::memcpy(&wide, floats.data() + done, sizeof(wide));
+    const auto narrow = __builtin_ia32_vcvtps2ph256(wide, to_nearest);
+    std::memcpy(halves + (done / 2), &narrow, sizeof(narrow));
+  }
+  narrow_portably(floats.subspan(whole), halves + (whole / 2));
+}
+#endif
+
+inline void narrow_floats(byte_span floats, std::byte* halves) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("f16c")) return narrow_by_f16c(floats, halves);
+#endif
+  narrow_portably(floats, halves);
 }
 
 inline void stream_as_float16(const tensor& weight, const byte_sink& sink) {
@@ -91,13 +124,7 @@ inline void stream_as_float16(const tensor& weight, const byte_sink& sink) {
   weight.stream([&](byte_span piece) {
     for (; !piece.empty(); piece = piece.subspan(2 * block.size())) {
       block.resize(std::min(piece.size(), block_size) / 2);
-      std::byte* next = block.data();
-      for_each_stretch(piece.first(2 * block.size()), [&](const float_lanes& lanes, std::size_t count) {
-        std::array<std::uint16_t, float_lanes().size()> halves{};
-        for (std::size_t lane = 0; lane < lanes.size(); ++lane) halves[lane] = float16_bits(lanes[lane]);
-        std::memcpy(next, halves.data(), count * sizeof(std::uint16_t));
-        next += count * sizeof(std::uint16_t);
-      });
+      narrow_floats(piece.first(2 * block.size()), block.data());
       sink(block);
     }
   });
