@@ -127,7 +127,7 @@ void add_similar_nodes(graph& whole, std::int64_t count) {
 void add_transposed_blocks(graph& whole, std::int64_t blocks) {
   const body main = whole.main();
   const auto flipped = [&](const out_port& value) { return main.add<onnx_ops::transpose>({value}).out(); };
-  out_port x = flipped(start(whole));
+  out_port x = main.add<onnx_ops::relu>({flipped(start(whole))}).out();
   for (std::int64_t block = 0; block < blocks; ++block)
     x = main.add<onnx_ops::add>({x, flipped(main.add<onnx_ops::trilu>({flipped(x)}).out())}).out();
   main.add_result("y", flipped(x));
@@ -188,7 +188,7 @@ void layout(benchmark::State& state) {
   const std::int64_t blocks = state.range(0);
   measure(
       state, pipeline<passes::choose_layouts>{}, [&](graph& whole) { add_transposed_blocks(whole, blocks); },
-      2 * blocks);
+      (2 * blocks) + 1);
 }
 
 /// With the stock decompositions alone. Without Add, every chain of them ends in failure.
