@@ -210,11 +210,11 @@ BENCHMARK_CAPTURE(ladder, plain, ladder_rules{}, false)->Apply(tenfold<100'000>)
 BENCHMARK_CAPTURE(ladder, idle_passes, with_idle_passes(std::make_index_sequence<50>{}), false)
     ->Apply(tenfold<100'000>);
 BENCHMARK_CAPTURE(ladder, shared_constant, ladder_rules{}, true)->Apply(tenfold<100'000>);
-BENCHMARK(wide_pair)->Apply(tenfold<10'000>)->Arg(1'000'000);
+BENCHMARK(wide_pair)->Apply(across_the_cache);
 BENCHMARK(chain)->Apply(tenfold<100'000>);
-BENCHMARK(growing_concat)->Apply(tenfold<10'000>);
-BENCHMARK_CAPTURE(similar, constants, add_similar_constants)->Apply(tenfold<10'000>);
-BENCHMARK_CAPTURE(similar, attributes, add_similar_nodes)->Apply(tenfold<10'000>)->Arg(1'000'000);
+BENCHMARK(growing_concat)->Apply(across_the_cache);
+BENCHMARK_CAPTURE(similar, constants, add_similar_constants)->Apply(across_the_cache);
+BENCHMARK_CAPTURE(similar, attributes, add_similar_nodes)->Apply(across_the_cache);
 BENCHMARK(layout)->Apply(tenfold<10'000>);
 BENCHMARK_CAPTURE(legalize, succeeds, true)->Apply(tenfold<100'000>);
 BENCHMARK_CAPTURE(legalize, fails, false)->Apply(tenfold<100'000>);

@@ -17,6 +17,11 @@ void tenfold(benchmark::internal::Benchmark* family) {
   family->Arg(Size)->Arg(10 * Size)->Iterations(1)->UseManualTime()->Unit(benchmark::kMillisecond);
 }
 
+/// Two sizes that fit in the cache, and two that do not.
+inline void across_the_cache(benchmark::internal::Benchmark* family) {
+  family->Apply(tenfold<1'000>)->Arg(100'000)->Arg(1'000'000);
+}
+
 template <class Work>
 double seconds_of(const Work& work) {
   const auto start = std::chrono::steady_clock::now();

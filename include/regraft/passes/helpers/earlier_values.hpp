@@ -1,9 +1,12 @@
 // The walk shared by the passes that replace a computation by an equal one that comes before it.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -17,19 +20,23 @@ namespace regraft::helpers {
 template <class Entry>
 class earlier_values {
  public:
+  /// `likely_key`, if given, guesses what `reuse` will look up. That speeds a table too large for the cache.
   template <class Reuse>
-  void walk(body scope, const Reuse& reuse) {
+  void walk(body scope, const Reuse& reuse, std::size_t (*likely_key)(node) = nullptr) {
     const std::vector<node> members = scope.nodes();
     make_room(records_.size() + members.size());
     // Constants come first, as they do in a file, so that a model read back has nothing more to merge.
     for (const node member : members) {
       if (member.is<builtin_ops::constant>()) reuse(member, *this);
     }
-    for (const node member : members) {
+    for (std::size_t index = 0; index < members.size(); ++index) {
+      if (index % batch == 0 && likely_key != nullptr && slots_.size() > most_cached)
+        fetch_slots(std::span(members).subspan(index), likely_key);
+      const node member = members[index];
       if (!member || member.is<builtin_ops::constant>()) continue;
       for (const body nested : member.has_bodies() ? member.bodies() : std::vector<body>()) {
         const std::size_t outer = records_.size();
-        walk(nested, reuse);
+        walk(nested, reuse, likely_key);
         // Freeing slots in the reverse order of their use leaves no gap in another's search.
         for (; records_.size() > outer; records_.pop_back()) slots_[records_.back().slot] = {};
       }
@@ -64,6 +71,19 @@ class earlier_values {
     Entry entry;
     std::size_t slot;
   };
+
+  static constexpr std::size_t batch = 256;
+  static constexpr std::size_t most_cached = std::size_t{1} << 16U;
+
+  /// Reads the slots of the next batch in one loop, so that the waits for memory overlap.
+  void fetch_slots(std::span<const node> coming, std::size_t (*likely_key)(node)) const {
+    std::array<std::size_t, batch> places{};
+    for (std::size_t index = 0; index < std::min(batch, coming.size()); ++index) {
+      if (coming[index]) places[index] = hash_step(likely_key(coming[index]), 0) & (slots_.size() - 1);
+    }
+    [[maybe_unused]] volatile std::uint32_t fetched = 0;
+    for (const std::size_t place : places) fetched = slots_[place].key;
+  }
 
   /// The first slot for `key` that fits or is free.
   template <class Fits>

@@ -23,11 +23,12 @@ struct pass<passes::merge_duplicates> : simplification {
 
   static void run(body scope, rewriter& rw) {
     if (scope.parent()) return;  // The walk from its root has been here.
-    table().walk(scope, [&](node member, table& earlier) {
+    const auto merge = [&](node member, table& earlier) {
       if (!member.has(trait::pure) || member.has_bodies() || !is_comparable(member)) return;
       if (const node twin = find_or_record(member, earlier))
         rw.attempt(member, [&] { return rw.replace(member, twin); });
-    });
+    };
+    table().walk(scope, merge, hash);
   }
 
   /// A large constant goes by its first bytes, unless another has taken that place.
