@@ -3,10 +3,12 @@
     command_time.py TOOL CORPUS RESULTS
 
 regraft is timed as a process, from start to exit. A peer is timed inside a process that has already run it
-once, from reading the file to writing it. Each figure is the least of its runs.
+once, from reading the file to writing it. Each figure is the least of its runs. A shared machine slows
+whole stretches of them, so regraft and the fastest peer take turns for some more rounds.
 """
 
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -20,6 +22,8 @@ from pathlib import Path
 import onnx
 from corpus import cases, load_judge
 from peers import PEERS
+
+ROUNDS = 5
 
 
 def least_milliseconds(work: Callable[[], object], result: Path) -> float:
@@ -41,12 +45,12 @@ def time_peer(peer: str, model: Path, result: Path) -> float:
     return least_milliseconds(lambda: PEERS[peer](str(model), str(result)), result)
 
 
-def time_peer_apart(peer: str, model: Path, result: Path) -> float | None:
+def time_peer_apart(peer: str, model: Path, result: Path) -> float:
     try:
         with ProcessPoolExecutor(1) as worker:
             return worker.submit(time_peer, peer, model, result).result()
     except Exception:  # A peer may fail in any way, or crash.
-        return None
+        return math.inf
 
 
 def time_tool(tool: str, model: Path, result: Path) -> float:
@@ -64,10 +68,15 @@ def main(tool: str, corpus: Path, results: Path) -> None:
         if nodes <= 500:
             continue
         with tempfile.TemporaryDirectory() as scratch:
-            ours = time_tool(tool, model, Path(scratch, "out.onnx"))
-            theirs = [time_peer_apart(peer, model, Path(scratch, "out.onnx")) for peer in PEERS]
-        best = min(spent for spent in theirs if spent)
-        cells = " | ".join(f"{spent:,.0f} ms" if spent else "fails" for spent in theirs)
+            result = Path(scratch, "out.onnx")
+            ours = time_tool(tool, model, result)
+            theirs = {peer: time_peer_apart(peer, model, result) for peer in PEERS}
+            fastest = min(theirs, key=theirs.__getitem__)
+            for _ in range(ROUNDS):
+                ours = min(ours, time_tool(tool, model, result))
+                theirs[fastest] = min(theirs[fastest], time_peer_apart(fastest, model, result))
+        best = theirs[fastest]
+        cells = " | ".join(f"{spent:,.0f} ms" if spent < math.inf else "fails" for spent in theirs.values())
         print(f"| {model.stem} | {nodes:,} | {ours:.1f} ms | {cells} | {best / ours:.1f}× |", flush=True)
         rows[model.stem] = (ours, best)
     (results / "command.json").write_text(json.dumps(rows), encoding="utf-8")
