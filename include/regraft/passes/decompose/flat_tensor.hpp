@@ -54,7 +54,7 @@ struct flat_tensor {
     std::vector<term> counts;
     counts.reserve(groups.size());
     for (const group& axes : groups) counts.push_back(count(axes));
-    return reshape_by(data, size_list(counts));
+    return reshape_by(data, formulas::size_list(counts));
   }
 
   /// In three axes: those before `first`, those up to `end`, and the rest.
@@ -84,8 +84,8 @@ struct flat_tensor {
   /// As a Tile along one axis.
   [[nodiscard]] flat_tensor repeated(std::size_t axis, const term& times) const {
     const term one = numbers(data, {1});
-    flat_tensor made{formulas::make<onnx_ops::expand>(around(axis, axis), size_list({one, times, one})),
-                     sizes};
+    flat_tensor made{
+        formulas::make<onnx_ops::expand>(around(axis, axis), formulas::size_list({one, times, one})), sizes};
     made.sizes[axis] = sizes[axis].known().integers() == ints{1} ? times : folded(sizes[axis] * times);
     return made;
   }
