@@ -91,6 +91,7 @@ def lowerings() -> list[str]:
         "enclose_bodies",
         "hold_body_outputs",
         "correct_quotients",
+        "keep_nan",
         "confine_integer_kernels",
         "avoid_saturation",
         "separate_outputs",

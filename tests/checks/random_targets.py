@@ -14,7 +14,7 @@ import random
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -27,6 +27,7 @@ from random_graphs_parts.judge import (
     Trials,
     Unusable,
     difference,
+    ops_in,
     rewrites_in,
     run_onnx,
     run_original,
@@ -42,18 +43,6 @@ PLAIN = (
 )
 NEWEST_IN_RUNTIME = 24
 EXPECTED = ["restate_at_opset", "restate_as_other_op", "decompose_ranks", "copy_outputs", "regions"]
-
-
-def all_nodes(nodes: Iterable[onnx.NodeProto]) -> Iterator[onnx.NodeProto]:
-    for node in nodes:
-        yield node
-        for attribute in node.attribute:
-            yield from all_nodes(attribute.g.node)
-
-
-def ops_in(model: onnx.ModelProto) -> set[str]:
-    nodes = all_nodes([*model.graph.node, *(node for function in model.functions for node in function.node)])
-    return {node.op_type for node in nodes if node.domain == ""} - {"Constant"}
 
 
 def highest_rank(values: Iterable[onnx.ValueInfoProto]) -> int:

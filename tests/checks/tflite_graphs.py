@@ -32,11 +32,11 @@ from random_graphs_parts.judge import (
     Fault,
     Trials,
     Unusable,
+    all_values,
     difference,
     run_onnx,
     run_original,
     run_tool,
-    session,
 )
 from random_graphs_parts.shrink import shrink
 
@@ -51,20 +51,6 @@ LARGEST_INTEGER = (1 << 31) - 1
 
 class Refused(Unusable):
     """The command said that it has no lowering for the graph, and wrote nothing."""
-
-
-def all_values(model: onnx.ModelProto, feeds: Feeds) -> list[np.ndarray]:
-    """The inputs, and what the nodes of the main graph give."""
-    probe = onnx.ModelProto()
-    probe.CopyFrom(model)
-    del probe.graph.output[:]
-    names = [name for node in model.graph.node if node.op_type != "Constant" for name in node.output if name]
-    probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
-    try:
-        arrays = session(probe.SerializeToString()).run(None, feeds)
-    except Exception:  # A node that no output needs may fail.
-        arrays = []
-    return [array for array in [*feeds.values(), *arrays] if isinstance(array, np.ndarray)]
 
 
 def exceeds_precision(array: np.ndarray) -> bool:

@@ -9,6 +9,7 @@ from . import elementwise_ops, layer_ops, tensor_ops
 from .builder import OPSETS, Builder
 from .control import add_motif
 from .judge import Case
+from .special_floats import spoiled
 
 MAKERS = [
     (make, op)
@@ -27,6 +28,8 @@ def case_of(b: Builder, flags: Sequence[str]) -> Case:
     ops = model.SerializeToString()
     if not (b"Where" in ops or b.for_ir) or not (b"Div" in ops or b"Reciprocal" in ops):
         feeds += [{k: np.asarray(a * 0) if k in data else a for k, a in f.items()} for f in feeds[:1]]
+    if b.for_ir and not model.functions:
+        feeds += [spoiled(b, model, first) for first in feeds[:1]]
     return Case(model, feeds, tuple(flags))
 
 

@@ -4,7 +4,7 @@ import copy
 import random
 import subprocess
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -59,6 +59,32 @@ def run_onnx(model: bytes, inputs: list[Feeds]) -> list[list[np.ndarray]]:
         return [loaded.run(None, feeds) for feeds in inputs]
     except Exception as error:  # ONNX Runtime's errors share no base class, and cannot leave their process.
         raise RuntimeError(str(error)) from None
+
+
+def all_nodes(nodes: Iterable[onnx.NodeProto]) -> Iterator[onnx.NodeProto]:
+    for node in nodes:
+        yield node
+        for attribute in node.attribute:
+            yield from all_nodes(attribute.g.node)
+
+
+def ops_in(model: onnx.ModelProto) -> set[str]:
+    nodes = all_nodes([*model.graph.node, *(node for function in model.functions for node in function.node)])
+    return {node.op_type for node in nodes if node.domain == ""} - {"Constant"}
+
+
+def all_values(model: onnx.ModelProto, feeds: Feeds) -> list[np.ndarray]:
+    """The inputs, and what the nodes of the main graph give."""
+    probe = onnx.ModelProto()
+    probe.CopyFrom(model)
+    del probe.graph.output[:]
+    names = [name for node in model.graph.node if node.op_type != "Constant" for name in node.output if name]
+    probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+    try:
+        arrays = session(probe.SerializeToString()).run(None, feeds)
+    except Exception:  # A node that no output needs may fail.
+        arrays = []
+    return [array for array in [*feeds.values(), *arrays] if isinstance(array, np.ndarray)]
 
 
 def has_empty_batch(model: onnx.ModelProto, feeds: Feeds) -> bool:

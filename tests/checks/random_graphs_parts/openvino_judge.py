@@ -12,7 +12,19 @@ import openvino
 
 from .builder import Feeds
 from .isolation import Child, Crashed
-from .judge import Case, Fault, Trials, Unusable, dependents, difference, is_defined, run_tool, session
+from .judge import (
+    Case,
+    Fault,
+    Trials,
+    Unusable,
+    all_values,
+    dependents,
+    difference,
+    is_defined,
+    run_tool,
+    session,
+)
+from .special_floats import is_left_open
 
 SETTINGS = {
     "INFERENCE_PRECISION_HINT": "f32",
@@ -37,24 +49,12 @@ def run_ir(model: Path, inputs: list[Feeds]) -> list[list[np.ndarray]]:
 
 
 def exceeds_precision(model: onnx.ModelProto, feeds: Feeds) -> bool:
-    """Whether there is an integer or a float64 beyond the runtime, or a NaN, which ops may drop."""
-    if any(array.dtype == np.float64 and np.isinf(array).any() for array in feeds.values()):
+    """Whether there is an integer or a float64 beyond the runtime, or a float that an op leaves open."""
+    arrays = all_values(model, feeds)
+    if any((np.abs(a.astype(float)) > LARGEST_EXACT_INTEGER).any() for a in arrays if a.dtype.kind in "iu"):
         return True
-    probe = onnx.ModelProto()
-    probe.CopyFrom(model)
-    del probe.graph.output[:]
-    names = [name for node in model.graph.node if node.op_type != "Constant" for name in node.output]
-    probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
-    try:
-        arrays = session(probe.SerializeToString()).run(None, feeds)
-    except Exception:  # A node that no output needs may fail.
-        return False
-    return any(
-        (np.isnan(a) | (np.isinf(a) & (a.dtype == np.float64))).any()
-        if a.dtype.kind == "f"
-        else (np.abs(a.astype(float)) > LARGEST_EXACT_INTEGER).any()
-        for a in [*arrays, *(fed for fed in feeds.values() if fed.dtype.kind in "iu")]
-        if isinstance(a, np.ndarray)
+    return is_left_open(model, arrays) or any(
+        a.dtype == np.float64 and not np.isfinite(a).all() for a in arrays
     )
 
 

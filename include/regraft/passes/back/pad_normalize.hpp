@@ -32,14 +32,24 @@ struct pass<passes::pad_normalize> {
     if (mode == "wrap") return refuse("OpenVINO's Pad cannot wrap");
     const auto [begin, end] = amounts(pad, rw);
     if (!begin) return refuse("the number of its pads is unknown");
-    const out_port value = mode == "constant" ? fill(pad, rw) : out_port();
-    const auto padded = [&](const out_port& data, const out_port& before, const out_port& after) {
+    const bool crops_apart = mode == "constant" && may_cut_into_pads(pad);
+    const auto once = [&](const out_port& data, const out_port& before, const out_port& after,
+                          const out_port& value) {
       return rw.make<openvino_ops::pad>(data, before, after, value, openvino_ops::pad::pad_mode = mode);
     };
-    if (mode != "constant" || !may_cut_into_pads(pad)) return rw.replace(pad, padded(x, begin, end));
-    const std::array added{max(rw[begin], 0), max(rw[end], 0)};
-    const std::array removed{min(rw[begin], 0), min(rw[end], 0)};
-    return rw.replace(pad, padded(padded(x, added[0], added[1]), removed[0], removed[1]));
+    const auto padded = [&, before = rw[begin], after = rw[end]](const out_port& data,
+                                                                 const out_port& value) {
+      if (!crops_apart) return once(data, before, after, value);
+      const std::array added{max(before, 0), max(after, 0)};
+      const std::array removed{min(before, 0), min(after, 0)};
+      return once(once(data, added[0], added[1], value), removed[0], removed[1], value);
+    };
+    const out_port value = mode == "constant" ? fill(pad, rw) : out_port();
+    if (!value || value.value()) return rw.replace(pad, padded(x, value));
+    // The runtime reads the value before it is computed, so the pads are filled afterwards.
+    const term one = rw[rw.constant(make_scalar(1.0F))];
+    const term inside = rw[padded(to_openvino::broadcast_to(one, shape_of(rw[x])), {})] > 0;
+    return rw.replace(pad, formulas::select(inside, rw[padded(x, {})], value));
   }
 
   /// Whether one end of an axis may lose more than the data has, which crashes the runtime.

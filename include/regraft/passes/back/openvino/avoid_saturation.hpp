@@ -18,24 +18,6 @@ namespace to_openvino {
 
 inline constexpr int safe_weight = 64;
 
-/// Whether the runtime may carry `value` as bytes, with the scale and the zero point moved past its reader.
-inline bool may_be_bytes(out_port value) {
-  constexpr int farthest = 64;
-  for (int count = 0; count < farthest; ++count) {
-    const node step = value.producer();
-    if (is_integer(value.element())) return bit_width(value.element()) <= 8;
-    if (step.is<to::add, to::subtract, to::multiply, to::divide>()) {
-      if (!is_stored(step.operand(0)) && !is_stored(step.operand(1))) return false;
-      value = step.operand(is_stored(step.operand(1)) ? 0 : 1);
-    } else if (step.is<to::convert, to::decompress, to::relu>() || moves_bytes(step)) {
-      value = step.operand(0);
-    } else {
-      return false;
-    }
-  }
-  return true;
-}
-
 /// Stored bytes, less a zero point, on their way to a product.
 struct byte_weights {
   out_port codes;

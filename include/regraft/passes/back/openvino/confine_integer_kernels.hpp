@@ -67,14 +67,14 @@ inline std::optional<scaled_value> scaling_after(node reader, std::size_t input,
 
 namespace passes {
 struct confine_integer_kernels;
-struct correct_quotients;
 struct hold_body_outputs;
+struct keep_nan;
 }  // namespace passes
 
 template <>
 struct pass<passes::confine_integer_kernels> {
   static constexpr phase stage = phase::back;
-  using run_after = list<passes::correct_quotients, passes::hold_body_outputs>;
+  using run_after = list<passes::keep_nan, passes::hold_body_outputs>;
 
   static void run(body scope, rewriter& rw) {
     using namespace to_openvino;

@@ -1,29 +1,71 @@
-// Divide(x, d)  ->  q + (x - q * d) / d, where q = x * (1 / d), if the quotient is rounded to a whole number
+// Divide(x, d)  ->  q + (x - q * d) / d, where q = x * (1 / d), if its last digit decides a whole step
 //
 // The runtime multiplies by the reciprocal, which may miss the last digit: 41 / 41 is then less than 1. With
 // both factors split into halves of 12 bits, the remainder x - q * d is exact.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <limits>
+#include <unordered_set>
 #include <utility>
+#include <vector>
 
-#include "regraft/passes/back/openvino/helpers/lowering.hpp"
+#include "regraft/passes/back/openvino/helpers/integer_kernels.hpp"
 
 namespace regraft {
 namespace to_openvino {
 
-/// Whether `value` is rounded within `steps` layers that only bound or move it, or divide by it.
-inline bool is_rounded_soon(const out_port& value, int steps) {
-  return steps > 0 && value.any_destination([&](const in_port& use) {
-    const node reader = use.consumer();
-    if (reader.is<to::round, to::floor, to::ceiling>()) return true;
-    if (reader.is<to::convert>() && is_integer(reader.out().element())) return true;
-    const bool hands_on = reader.is<to::maximum, to::minimum, to::clamp, to::select, to::convert, to::reshape,
-                                    to::squeeze, to::unsqueeze>() ||
-                          (reader.is<to::divide>() && use.index() == 1);
-    return hands_on && is_rounded_soon(reader.out(), steps - 1);
+/// As the bound of a test for infinity.
+inline bool is_huge(const out_port& bound) {
+  return all_elements(bound.value(),
+                      [](double number) { return std::abs(number) >= std::numeric_limits<float>::max(); });
+}
+
+/// Whether the last digit of a float at this input may decide a whole step of the result.
+inline bool shows_last_digit(node reader, std::size_t input) {
+  if (reader.is<to::convert>()) return !is_floating(reader.out().element());
+  if (reader.is<to::equal, to::not_equal, to::less, to::less_equal, to::greater, to::greater_equal>())
+    return reader.operand(0) != reader.operand(1) && !is_huge(reader.operand(1 - input));
+  return reader.is<to::round, to::floor, to::ceiling, to::sign, to::mod, to::floor_mod, to::range,
+                   to::top_k>() ||
+         (reader.is<to::power>() && input == 1) || (reader.is<to::interpolate>() && input > 0);
+}
+
+/// Whether `layer` gives ONNX Runtime's bits if it gets them. Sums of many terms and functions do not.
+inline bool is_exact(node layer) {
+  return moves_bytes(layer) ||
+         layer.is<to::abs, to::add, to::broadcast, to::clamp, to::convert, to::divide, to::gather,
+                  to::gather_elements, to::gather_nd, to::identity, to::maximum, to::minimum, to::multiply,
+                  to::negative, to::pad, to::reduce_max, to::reduce_min, to::relu, to::select, to::split,
+                  to::sqrt, to::subtract, to::tile, to::variadic_split>();
+}
+
+/// The layers in and under `root` whose last digit shows, at once or through exact layers. An If or a Loop
+/// counts as handing each of its values on to all.
+inline std::unordered_set<node> deciding_layers(body root) {
+  std::unordered_set<node> found;
+  std::vector<node> pending;
+  const auto reach = [&](const out_port& x) {
+    if (x && is_floating(x.element()) && found.insert(x.producer()).second) pending.push_back(x.producer());
+  };
+  for_each_node(root, [&](node reader) {
+    for (std::size_t input = 0; input < reader.input_count(); ++input) {
+      if (shows_last_digit(reader, input)) reach(reader.operand(input));
+    }
   });
+  while (!pending.empty()) {
+    const node layer = pending.back();
+    pending.pop_back();
+    const node holder = layer.is<builtin_ops::parameter>() ? layer.scope().parent() : node();
+    if (holder && found.insert(holder).second) pending.push_back(holder);
+    if (is_exact(layer) || layer.has_bodies()) std::ranges::for_each(layer.operands(), reach);
+    for (const body nested : layer.bodies()) {
+      for (const node result : nested.results()) reach(result.operand(0));
+    }
+  }
+  return found;
 }
 
 inline bool has_exact_reciprocal(const out_port& divisor) {
@@ -69,11 +111,15 @@ struct pass<passes::correct_quotients> {
 
   static void run(body scope, rewriter& rw) {
     using namespace to_openvino;
-    constexpr int most_steps = 6;
-    for (const node quotient : scope.nodes()) {
-      if (!quotient.is<to::divide>() || quotient.out().element() != element_type::f32 ||
-          has_exact_reciprocal(quotient.operand(1)) || !is_rounded_soon(quotient.out(), most_steps))
-        continue;
+    if (scope.parent()) return;  // The walk from its root has been here.
+    const std::unordered_set<node> deciding = deciding_layers(scope);
+    std::vector<node> quotients;
+    for_each_node(scope, [&](node layer) {
+      if (layer.is<to::divide>() && layer.out().element() == element_type::f32 && deciding.contains(layer) &&
+          !has_exact_reciprocal(layer.operand(1)))
+        quotients.push_back(layer);
+    });
+    for (const node quotient : quotients) {
       rw.attempt(quotient, [&] {
         return rw.replace(quotient, corrected_quotient(rw[quotient.operand(0)], rw[quotient.operand(1)]));
       });

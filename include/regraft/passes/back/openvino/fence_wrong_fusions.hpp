@@ -8,13 +8,25 @@
 #include <cstddef>
 #include <vector>
 
-#include "regraft/passes/back/openvino/helpers/fences.hpp"
+#include "regraft/passes/back/openvino/helpers/packed_weights.hpp"
 
 namespace regraft {
 namespace to_openvino {
 
 inline bool is_arithmetic(node subject) {
   return subject.is<to::add, to::subtract, to::multiply, to::divide, to::power, to::maximum, to::minimum>();
+}
+
+/// The nearest layer behind `x` that is a product, or does more than work on one value in its shape.
+inline node behind_fusible_layers(out_port x) {
+  constexpr int longest_fusion = 32;
+  for (int step = 0; step < longest_fusion && !is_product(x.producer()); ++step) {
+    std::vector<out_port> variables = x.producer().operands();
+    std::erase_if(variables, [](const out_port& given) { return !given || is_stored(given); });
+    if (variables.size() != 1 || variables.front().shape() != x.shape()) break;
+    x = variables.front();
+  }
+  return x.producer();
 }
 
 /// Norms, activations and biases are matched by their constants' values, whatever axes those add.
@@ -42,8 +54,10 @@ inline bool follows_widening(node reader, std::size_t input) {
 /// A factor is moved into a MatMul's weights as though they were a matrix of floats.
 inline bool scales_unusual_product(node reader, std::size_t input) {
   const node product = reader.operand(input).producer();
-  return reader.is<to::multiply, to::divide>() && product.is<to::matmul>() &&
-         (product.operand(1).shape().rank() == 1 || is_integer(product.out().element()));
+  if (!product.is<to::matmul>()) return false;
+  if (product.operand(1).shape().rank() == 1)
+    return is_arithmetic(reader) || reader.is<to::batch_norm_inference>();
+  return reader.is<to::multiply, to::divide>() && is_integer(product.out().element());
 }
 
 /// A reduction that drops its axis broadcasts along another, but is still taken for a norm's or a softmax's.
@@ -58,9 +72,19 @@ inline bool has_dropped_axis(node reader, std::size_t input) {
 /// Arithmetic is fused into a reduction of integers, whose kernel then takes them for floats.
 inline bool follows_integer_reduction(node reader, std::size_t input) {
   const node reduction = reader.operand(input).producer();
-  return reader.find("auto_broadcast") != nullptr && is_integer(reader.operand(input).element()) &&
-         reduction.is<to::reduce_sum, to::reduce_prod, to::reduce_max, to::reduce_min>() &&
-         reduction.operand(0).shape().sizes().size() > 1;
+  if (reader.find("auto_broadcast") == nullptr || !is_integer(reader.operand(input).element())) return false;
+  return reduction.is<to::einsum>() ||
+         (reduction.is<to::reduce_sum, to::reduce_prod, to::reduce_max, to::reduce_min>() &&
+          reduction.operand(0).shape().sizes().size() > 1);
+}
+
+/// A sum is fused into the convolution behind one of its terms, which at dynamic sizes does not broadcast.
+inline bool may_broadcast_into_convolution(node reader, std::size_t input) {
+  if (!reader.is<to::add>() || is_stored(reader.operand(1 - input))) return false;
+  const shape& own = reader.operand(input).shape();
+  const shape& other = reader.operand(1 - input).shape();
+  if (own == other || (own.extents() && other.extents())) return false;
+  return behind_fusible_layers(reader.operand(input)).is<to::convolution, to::group_convolution>();
 }
 
 /// A Broadcast is moved past its reader, with sizes that are right only if none is 0.
@@ -140,19 +164,12 @@ inline bool is_sliced_again(node reader, std::size_t input) {
 /// After a product of more than three axes, a constant along axis 1 is applied along the last.
 inline bool is_product_with_channels(node reader, std::size_t input) {
   if (!is_arithmetic(reader) && !reader.is<to::prelu>()) return false;
-  out_port x = reader.operand(input);
+  const out_port x = reader.operand(input);
   const out_port other = reader.operand(1 - input);
   if (x.shape().rank() < 4 || !is_stored(other) || other.shape().rank() + 1 < x.shape().rank() ||
       other.shape()[1 - std::ssize(x.shape().sizes())] == 1)
     return false;
-  constexpr int longest_fusion = 32;
-  for (int step = 0; step < longest_fusion && !x.producer().is<to::matmul>(); ++step) {
-    std::vector<out_port> variables = x.producer().operands();
-    std::erase_if(variables, is_stored);
-    if (variables.size() != 1 || variables.front().shape() != x.shape()) return false;
-    x = variables.front();
-  }
-  return x.producer().is<to::matmul>();
+  return behind_fusible_layers(x).is<to::matmul>();
 }
 
 inline bool selects_same_number(node first, node second) {
@@ -189,59 +206,23 @@ inline bool shares_number_across_attention(node reader, std::size_t input) {
   return false;
 }
 
-/// The scale and any zero point, if `weights` are stored numbers, less a zero point, times a scale.
-inline std::vector<out_port> dequantizing_operands(const out_port& weights) {
-  const node product = weights.producer();
-  if (!product.is<to::multiply, to::divide>()) return {};
-  for (const std::size_t side : {0U, 1U}) {
-    std::vector<out_port> operands{product.operand(1 - side)};
-    out_port steps = product.operand(side);
-    if (steps.producer().is<to::subtract, to::add>()) {
-      operands.push_back(steps.producer().operand(1));
-      steps = steps.producer().operand(0);
-    }
-    if (steps.producer().is<to::convert, to::decompress>() && is_stored(steps)) return operands;
-  }
-  return {};
-}
-
-/// Quantized weights are unpacked inside a MatMul, which is right for a matrix with one scale for all, one
-/// for each output, or one for each output and block of the summed axis.
-inline bool is_scaled_along_sum(node reader, std::size_t input) {
-  if (input != 1 || !reader.is<to::matmul>()) return false;
-  out_port weights = reader.operand(1);
-  const shape matrix = weights.shape();
-  bool sums_rows = reader[to::matmul::transpose_b] == 0;
-  bool is_plain = matrix.has_rank(2);
-  int reshapes = 0;
-  while (weights.producer()
-             .is<to::convert, to::decompress, to::transpose, to::reshape, to::squeeze, to::unsqueeze>()) {
-    const node step = weights.producer();
-    if (step.is<to::transpose>()) {
-      is_plain = is_plain && reshapes == 0 && step.operand(1).known().integers() == ints{1, 0};
-      sums_rows = !sums_rows;
-    }
-    reshapes += step.is<to::convert, to::decompress, to::transpose>() ? 0 : 1;
-    weights = step.operand(0);
-  }
-  const shape& stored = weights.shape();
-  const dim outputs = matrix[reader[to::matmul::transpose_b] == 0 ? -1 : -2];
-  is_plain = is_plain && reshapes <= 1 && stored.has_rank(reshapes == 0 ? 2 : 3) &&
-             stored[sums_rows ? -1 : 0] == outputs;
-  return std::ranges::any_of(dequantizing_operands(weights), [&](const out_port& given) {
-    if (given.shape().element_count() == 1) return false;
-    dims wanted = stored.sizes();
-    if (is_plain) wanted[wanted.size() - (sums_rows ? 2 : 1)] = 1;
-    return !is_plain || !is_stored(given) || given.shape() != shape(wanted);
-  });
-}
-
-inline constexpr std::array wrong_fusions{
-    is_widened_by_constant,   has_dropped_axis,    follows_integer_reduction,
-    may_broadcast_to_nothing, may_pad_nothing,     may_reshape_nothing,
-    may_copy_for_zero,        may_share_transpose, is_sliced_again,
-    is_product_with_channels, is_scaled_along_sum, follows_widening,
-    scales_unusual_product,   pads_beyond_window,  shares_number_across_attention};
+inline constexpr std::array wrong_fusions{is_widened_by_constant,
+                                          has_dropped_axis,
+                                          follows_integer_reduction,
+                                          may_broadcast_to_nothing,
+                                          may_pad_nothing,
+                                          may_reshape_nothing,
+                                          may_copy_for_zero,
+                                          may_share_transpose,
+                                          is_sliced_again,
+                                          is_product_with_channels,
+                                          is_unpacked_wrongly,
+                                          passes_for_product,
+                                          may_broadcast_into_convolution,
+                                          follows_widening,
+                                          scales_unusual_product,
+                                          pads_beyond_window,
+                                          shares_number_across_attention};
 
 inline bool needs_fence(node reader, std::size_t input) {
   const auto has_rank = [](const out_port& value) { return value && value.shape().has_rank(); };

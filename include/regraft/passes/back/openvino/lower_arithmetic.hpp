@@ -22,11 +22,6 @@ inline outcome magnitude(const site& op) {
   return is_signed_integer(op.in().element()) ? op.become(max(op.in(), -op.in())) : elementwise<to::abs>(op);
 }
 
-/// The runtime's Exp turns NaN into infinity. Its Maximum gives the second operand if that is NaN.
-inline outcome exponential(const site& op) {
-  return op.become(broadcasting<to::maximum>(make<to::exp>(op.in()), op.in()));
-}
-
 inline outcome divide(const site& op) {
   return op.become(broadcasting<to::divide>(op.in(0), op.in(1), to::divide::m_pythondiv = 0));
 }
@@ -130,7 +125,7 @@ inline constexpr std::array arithmetic_rules{
     rule<from::div>(checked<wrapping<divide>>),
     rule<from::equal>(checked<elementwise<to::equal>>),
     rule<from::erf>(checked<elementwise<to::erf>>),
-    rule<from::exp>(checked<exponential>),
+    rule<from::exp>(checked<elementwise<to::exp>>),
     rule<from::floor>(checked<elementwise<to::floor>>),
     rule<from::greater>(checked<mirrored<to::less>>),
     rule<from::greater_or_equal>(checked<mirrored<to::less_equal>>),

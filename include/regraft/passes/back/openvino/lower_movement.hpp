@@ -59,9 +59,16 @@ inline outcome permute(const site& op) {
   const auto order = onnx_semantics::permutation(op.root());
   if (order && order->empty()) return pass_through(op);
   if (!order) return refuse("its perm is no permutation");
-  // The runtime may make it a Reshape, in whose target a size of 0 copies another.
-  if (op.in().shape().element_count() == 0)
-    return op.become(broadcast_to(scalar_like(op.in(), 0), gather(shape_of(op.in()), as_ints(*order))));
+  // The runtime may make it a Reshape, in whose target a size of 0 copies another, or leaves a -1 open.
+  const shape& sizes = op.in().shape();
+  const auto target = [&] { return gather(shape_of(op.in()), as_ints(*order)); };
+  if (sizes.element_count() == 0) return op.become(broadcast_to(scalar_like(op.in(), 0), target()));
+  ints moved = as_ints(*order);
+  std::erase_if(moved, [&](std::int64_t axis) { return sizes[axis] == 1; });
+  const auto is_open = [](const dim& size) { return !size.is_constant(); };
+  if (std::ranges::is_sorted(moved) && std::ranges::count_if(sizes, is_open) > 1 &&
+      !provably_positive(sizes.element_count()))
+    return op.become<to::reshape>(op.in(), target(), to::reshape::special_zero = 0);
   return op.become<to::transpose>(op.in(), as_ints(*order));
 }
 

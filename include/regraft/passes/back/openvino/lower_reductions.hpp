@@ -93,6 +93,12 @@ inline outcome einsum(const site& op) {
   std::string_view inputs = std::string_view(equation).substr(0, equation.find("->"));
   const std::string_view output = std::string_view(equation).substr(inputs.size());
   std::vector<out_port> factors = op.root().operands();
+  const auto is_vector = [](const out_port& factor) { return rank_of(factor) == 1; };
+  const auto is_full = [](const out_port& factor) {
+    return provably_positive(factor.shape().element_count());
+  };
+  if (factors.size() > 1 && std::ranges::any_of(factors, is_vector) && !std::ranges::all_of(factors, is_full))
+    return refuse("the runtime fails on a product of a vector with nothing");
   for (out_port& factor : factors) {
     const std::string_view letters = inputs.substr(0, inputs.find(','));
     inputs.remove_prefix(std::min(letters.size() + 1, inputs.size()));

@@ -131,8 +131,8 @@ inline outcome pool(const site& op) {
       (op[from::max_pool::auto_pad] == "VALID" && op[from::max_pool::ceil_mode] != 0))
     return refuse("runtimes disagree on its auto_pad");
   if (op.is_read(1) && op[from::max_pool::storage_order] != 0) return refuse("its indices are column-major");
-  if (op.is_read(1) && slide->auto_pad == "same_lower")
-    return refuse("the runtime misplaces SAME_LOWER windows that give indices, unless the sizes are static");
+  if (op.is_read(1) && !slide->is_explicit())
+    return refuse("the runtime misplaces SAME windows that give indices, unless the sizes are static");
   const ints extra = overhang(op.root(), *slide);
   bool counts_pads = op[from::average_pool::count_include_pad] != 0;
   const bool has_batch = provably_positive(op.in().shape()[0]);

@@ -10,6 +10,7 @@
 #include "regraft/passes/back/openvino/fuse_hard_swish.hpp"
 #include "regraft/passes/back/openvino/gather_to_shuffle.hpp"
 #include "regraft/passes/back/openvino/hold_body_outputs.hpp"
+#include "regraft/passes/back/openvino/keep_nan.hpp"
 #include "regraft/passes/back/openvino/lower_activations.hpp"
 #include "regraft/passes/back/openvino/lower_arithmetic.hpp"
 #include "regraft/passes/back/openvino/lower_casts.hpp"
@@ -43,7 +44,7 @@ struct target<targets::openvino> {
            passes::lower_activations, passes::lower_images, passes::lower_indexing, passes::lower_movement,
            passes::lower_normalization, passes::lower_quantization, passes::lower_recurrence,
            passes::lower_reductions, passes::lower_windows, passes::lower_control_flow,
-           passes::enclose_bodies, passes::hold_body_outputs, passes::correct_quotients,
+           passes::enclose_bodies, passes::hold_body_outputs, passes::correct_quotients, passes::keep_nan,
            passes::confine_integer_kernels, passes::avoid_saturation, passes::fence_wrong_fusions,
            passes::separate_outputs>;
 };

@@ -24,4 +24,22 @@ inline bool moves_bytes(node subject) {
       .is<to::concat, to::max_pool, to::reshape, to::slice, to::squeeze, to::transpose, to::unsqueeze>();
 }
 
+/// Whether the runtime may carry `value` as bytes, with the scale and the zero point moved past its reader.
+inline bool may_be_bytes(out_port value) {
+  constexpr int farthest = 64;
+  for (int count = 0; count < farthest; ++count) {
+    const node step = value.producer();
+    if (is_integer(value.element())) return bit_width(value.element()) <= 8;
+    if (step.is<to::add, to::subtract, to::multiply, to::divide>()) {
+      if (!is_stored(step.operand(0)) && !is_stored(step.operand(1))) return false;
+      value = step.operand(is_stored(step.operand(1)) ? 0 : 1);
+    } else if (step.is<to::convert, to::decompress, to::relu>() || moves_bytes(step)) {
+      value = step.operand(0);
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace regraft::to_openvino

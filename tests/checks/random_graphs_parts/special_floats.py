@@ -1,0 +1,36 @@
+"""Inputs with NaN or infinities, and the ops on which no runtime owes ONNX Runtime's result for them."""
+
+import numpy as np
+import onnx
+
+from .builder import Builder, Feeds
+from .judge import ops_in
+
+# ONNX does not say what these make of NaN. In ONNX Runtime it depends on the place, as in a search, on the
+# order of a sum, or on the type.
+OPEN_ON_NAN = {"ArgMax", "ArgMin", "GlobalMaxPool", "Hardmax", "MaxPool", "ReduceMax", "ReduceMin", "TopK"}
+OPEN_ON_NAN |= {"ScatterElements", "ScatterND", "LRN", "MeanVarianceNormalization", "Sign"}
+# The same holds for these, and on an infinity their equal formulas overflow to different ends.
+OPEN_ON_BOTH = {"Attention", "GRU", "LSTM", "RNN", "GridSample", "Resize", "Upsample"}
+OPEN_ON_BOTH |= {"Cast", "DynamicQuantizeLinear", "QuantizeLinear"}
+OPEN_ON_INFINITY = {"BatchNormalization", "Clip", "Erf", "Gelu"}
+
+
+def spoiled(b: Builder, model: onnx.ModelProto, feeds: Feeds) -> Feeds:
+    """With a few NaN, or a few infinities. Not among weights, whose product with a pad is open."""
+    weights = {node.input[1] for node in model.graph.node if node.op_type in ("Conv", "ConvTranspose")}
+    specials = b.choice([[np.nan], [np.nan], [np.inf, -np.inf]])
+    copies = {name: array.copy() for name, array in feeds.items()}
+    for name, array in copies.items():
+        if array.dtype.kind == "f" and array.size and name not in weights:
+            for _ in range(b.randint(0, 2)):
+                array.flat[b.randint(0, array.size - 1)] = b.choice(specials)
+    return copies
+
+
+def is_left_open(model: onnx.ModelProto, values: list[np.ndarray]) -> bool:
+    ops, floats = ops_in(model), [array for array in values if array.dtype.kind == "f"]
+    return any(
+        ops & (OPEN_ON_BOTH | open_ops) and any(test(array).any() for array in floats)
+        for test, open_ops in ((np.isnan, OPEN_ON_NAN), (np.isinf, OPEN_ON_INFINITY))
+    )
