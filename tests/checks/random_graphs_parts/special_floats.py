@@ -11,18 +11,19 @@ from .judge import ops_in
 OPEN_ON_NAN = {"ArgMax", "ArgMin", "GlobalMaxPool", "Hardmax", "MaxPool", "ReduceMax", "ReduceMin", "TopK"}
 OPEN_ON_NAN |= {"ScatterElements", "ScatterND", "LRN", "MeanVarianceNormalization", "Sign"}
 # The same holds for these, and on an infinity their equal formulas overflow to different ends.
-OPEN_ON_BOTH = {"Attention", "GRU", "LSTM", "RNN", "GridSample", "Resize", "Upsample"}
-OPEN_ON_BOTH |= {"Cast", "DynamicQuantizeLinear", "QuantizeLinear"}
-OPEN_ON_INFINITY = {"BatchNormalization", "Clip", "Erf", "Gelu"}
+OPEN_ON_BOTH = {"Attention", "NonMaxSuppression", "GRU", "LSTM", "RNN", "GridSample", "Resize", "Upsample"}
+OPEN_ON_BOTH |= {"Cast", "CastLike", "DynamicQuantizeLinear", "QuantizeLinear"}
+OPEN_ON_INFINITY = {"BatchNormalization", "Clip", "Conv", "Erf", "Gelu", "LayerNormalization"}
 
 
 def spoiled(b: Builder, model: onnx.ModelProto, feeds: Feeds) -> Feeds:
-    """With a few NaN, or a few infinities. Not among weights, whose product with a pad is open."""
-    weights = {node.input[1] for node in model.graph.node if node.op_type in ("Conv", "ConvTranspose")}
+    """With a few NaN or infinities. Not in bounds, nor in weights, whose product with a pad is open."""
+    layers = [node for node in model.graph.node if node.op_type in ("Clip", "Conv", "ConvTranspose")]
+    settings = {name for node in layers for name in node.input[1:]}
     specials = b.choice([[np.nan], [np.nan], [np.inf, -np.inf]])
     copies = {name: array.copy() for name, array in feeds.items()}
     for name, array in copies.items():
-        if array.dtype.kind == "f" and array.size and name not in weights:
+        if array.dtype.kind == "f" and array.size and name not in settings:
             for _ in range(b.randint(0, 2)):
                 array.flat[b.randint(0, array.size - 1)] = b.choice(specials)
     return copies

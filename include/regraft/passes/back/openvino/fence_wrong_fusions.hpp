@@ -17,10 +17,16 @@ inline bool is_arithmetic(node subject) {
   return subject.is<to::add, to::subtract, to::multiply, to::divide, to::power, to::maximum, to::minimum>();
 }
 
-/// The nearest layer behind `x` that is a product, or does more than work on one value in its shape.
+inline bool is_reduction(node subject) {
+  return subject
+      .is<to::reduce_l2, to::reduce_max, to::reduce_mean, to::reduce_min, to::reduce_prod, to::reduce_sum>();
+}
+
+/// The nearest layer behind `x` that takes arithmetic in, or does more than work on one value in its shape.
 inline node behind_fusible_layers(out_port x) {
   constexpr int longest_fusion = 32;
-  for (int step = 0; step < longest_fusion && !is_product(x.producer()); ++step) {
+  for (int step = 0; step < longest_fusion; ++step) {
+    if (is_product(x.producer()) || is_reduction(x.producer()) || x.producer().is<to::interpolate>()) break;
     std::vector<out_port> variables = x.producer().operands();
     std::erase_if(variables, [](const out_port& given) { return !given || is_stored(given); });
     if (variables.size() != 1 || variables.front().shape() != x.shape()) break;
@@ -161,15 +167,21 @@ inline bool is_sliced_again(node reader, std::size_t input) {
          reader.operand(0).producer().is<to::slice>();
 }
 
-/// After a product of more than three axes, a constant along axis 1 is applied along the last.
-inline bool is_product_with_channels(node reader, std::size_t input) {
-  if (!is_arithmetic(reader) && !reader.is<to::prelu>()) return false;
+/// A constant along axis 1 is fused into the layer before it as one for each channel. Several kernels then
+/// apply it along another axis, or read past its end.
+inline bool misplaces_channels(node reader, std::size_t input) {
+  const bool is_norm = reader.is<to::batch_norm_inference>() && input == 0;
+  if (!is_norm && !is_arithmetic(reader) && !reader.is<to::prelu>()) return false;
   const out_port x = reader.operand(input);
   const out_port other = reader.operand(1 - input);
-  if (x.shape().rank() < 4 || !is_stored(other) || other.shape().rank() + 1 < x.shape().rank() ||
-      other.shape()[1 - std::ssize(x.shape().sizes())] == 1)
-    return false;
-  return behind_fusible_layers(x).is<to::matmul>();
+  if (!is_stored(other) || other.shape().element_count() == 1) return false;
+  const node maker = behind_fusible_layers(x);
+  const std::int64_t rank = rank_of(x);
+  const bool is_image = rank == 4 || rank == 5;
+  if (is_reduction(maker)) return !is_image || rank_of(maker.operand(0)) != rank;
+  if (maker.is<to::interpolate>()) return !is_image || maker.operand(0).shape()[1] != x.shape()[1];
+  return maker.is<to::matmul>() && rank > 3 &&
+         (is_norm || (rank_of(other) + 1 >= rank && other.shape()[1 - rank] != 1));
 }
 
 inline bool selects_same_number(node first, node second) {
@@ -215,7 +227,7 @@ inline constexpr std::array wrong_fusions{is_widened_by_constant,
                                           may_copy_for_zero,
                                           may_share_transpose,
                                           is_sliced_again,
-                                          is_product_with_channels,
+                                          misplaces_channels,
                                           is_unpacked_wrongly,
                                           passes_for_product,
                                           may_broadcast_into_convolution,

@@ -27,9 +27,15 @@ inline outcome divide(const site& op) {
 }
 
 inline outcome modulo(const site& op) {
-  if (op[from::mod::fmod] != 0) return elementwise<to::mod>(op);
-  return is_floating(op.in().element()) ? refuse("OpenVINO's floored remainder differs at infinity")
-                                        : elementwise<to::floor_mod>(op);
+  const bool truncates = op[from::mod::fmod] != 0;
+  if (!is_floating(op.in().element()))
+    return truncates ? elementwise<to::mod>(op) : elementwise<to::floor_mod>(op);
+  if (!truncates) return refuse("OpenVINO's floored remainder differs at infinity");
+  // The runtime gives NaN for an infinite divisor.
+  const term x = op.in(0);
+  const term rest = broadcasting<to::mod>(x, op.in(1));
+  const bool is_finite = all_elements(op.in(1).value(), [](double number) { return std::isfinite(number); });
+  return op.become(is_finite ? rest : select(abs(x) < abs(op.in(1)), x, rest));
 }
 
 /// OpenVINO wants one type for both operands, which must lose nothing of the exponent.

@@ -48,7 +48,7 @@ inline bool is_unpacked_wrongly(node reader, std::size_t input) {
   }
   const shape& stored = weights.shape();
   is_plain = is_plain && reshapes <= 1 && stored.has_rank(reshapes == 0 ? 2 : 3) &&
-             stored[sums_rows ? -1 : 0] == outputs;
+             stored[sums_rows ? -1 : 0] == outputs && (reshapes == 0 || stored[sums_rows ? 0 : 1] != 1);
   return std::ranges::any_of(dequantizing_operands(weights), [&](const out_port& given) {
     if (given.shape().element_count() == 1) return false;
     dims wanted = stored.sizes();
