@@ -14,11 +14,12 @@ OPEN_ON_NAN |= {"ScatterElements", "ScatterND", "LRN", "MeanVarianceNormalizatio
 OPEN_ON_BOTH = {"Attention", "NonMaxSuppression", "GRU", "LSTM", "RNN", "GridSample", "Resize", "Upsample"}
 OPEN_ON_BOTH |= {"Cast", "CastLike", "DynamicQuantizeLinear", "QuantizeLinear"}
 OPEN_ON_INFINITY = {"BatchNormalization", "Clip", "Conv", "Erf", "Gelu", "LayerNormalization"}
+WITH_SETTINGS = {"Clip", "Conv", "ConvTranspose", "DequantizeLinear"}
 
 
 def spoiled(b: Builder, model: onnx.ModelProto, feeds: Feeds) -> Feeds:
     """With a few NaN or infinities. Not in bounds, nor in weights, whose product with a pad is open."""
-    layers = [node for node in model.graph.node if node.op_type in ("Clip", "Conv", "ConvTranspose")]
+    layers = [node for node in model.graph.node if node.op_type in WITH_SETTINGS]
     settings = {name for node in layers for name in node.input[1:]}
     specials = b.choice([[np.nan], [np.nan], [np.inf, -np.inf]])
     copies = {name: array.copy() for name, array in feeds.items()}

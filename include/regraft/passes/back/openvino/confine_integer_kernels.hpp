@@ -24,17 +24,11 @@ struct scaled_value {
   std::int64_t channels = 0;
 };
 
-inline bool varies_only_along(const shape& sizes, std::int64_t channels) {
-  for (std::int64_t axis = -1; axis >= -std::ssize(sizes.sizes()); --axis) {
-    if (axis != channels && sizes[axis] != 1) return false;
-  }
-  return true;
-}
-
 /// The runtime takes any floats times a constant for dequantized ones. That does harm if the constant is no
 /// scalar, or if another was subtracted first. Weights go to their product as they are.
 inline bool looks_dequantized(node product) {
-  if (!product.is<to::multiply>() || !is_floating(product.out().element())) return false;
+  if (product.is<to::batch_norm_inference>()) return true;
+  if (!product.is<to::multiply, to::divide>() || !is_floating(product.out().element())) return false;
   const std::size_t side = is_stored(product.operand(1)) ? 0 : 1;
   const out_port x = product.operand(side);
   const out_port factor = product.operand(1 - side);
@@ -63,6 +57,13 @@ inline std::optional<scaled_value> scaling_after(node reader, std::size_t input,
   return reader.is<to::add>() ? std::optional(scaled_value{}) : std::nullopt;
 }
 
+/// Arithmetic on float64 would keep that type, for which the runtime has no kernel.
+inline outcome in_float32(node layer, rewriter& rw) {
+  std::vector<out_port> operands = layer.operands();
+  for (out_port& x : operands) x = computed(converted(rw[x], element_type::f32));
+  return rw.replace(layer, converted(rw[rw.make_like(layer, operands)], element_type::f64));
+}
+
 }  // namespace to_openvino
 
 namespace passes {
@@ -79,12 +80,18 @@ struct pass<passes::confine_integer_kernels> {
   static void run(body scope, rewriter& rw) {
     using namespace to_openvino;
     if (!may_get_integer_kernels(scope)) return;
+    for (const node layer : scope.nodes()) {
+      if (layer && layer.is<to::add, to::divide, to::multiply, to::negative, to::subtract>() &&
+          layer.out().element() == element_type::f64)
+        rw.attempt(layer, [&] { return in_float32(layer, rw); });
+    }
     std::unordered_map<out_port, scaled_value> scaled;
     for (const node reader : scope.nodes()) {
       if (reader.is<to::convert>() && is_byte(reader.operand(0).element()) && !is_stored(reader.operand(0)) &&
           is_floating(reader.out().element()))
         scaled[reader.out()] = {.is_bytes = true};
-      if (searches_halved(reader) && !scaled.contains(reader.operand(0)))
+      // Any factor would be moved past these: a norm's epsilon then weighs otherwise.
+      if ((searches_halved(reader) || reader.is<to::mvn>()) && !scaled.contains(reader.operand(0)))
         rw.attempt(reader, [&] { return fence(reader, 0, rw); });
       for (std::size_t input = 0; input < reader.input_count(); ++input) {
         const auto found = scaled.find(reader.operand(input));

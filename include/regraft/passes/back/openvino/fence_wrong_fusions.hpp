@@ -86,11 +86,32 @@ inline bool follows_integer_reduction(node reader, std::size_t input) {
 
 /// A sum is fused into the convolution behind one of its terms, which at dynamic sizes does not broadcast.
 inline bool may_broadcast_into_convolution(node reader, std::size_t input) {
-  if (!reader.is<to::add>() || is_stored(reader.operand(1 - input))) return false;
+  if (!reader.is<to::add, to::subtract>() || is_stored(reader.operand(1 - input))) return false;
   const shape& own = reader.operand(input).shape();
   const shape& other = reader.operand(1 - input).shape();
   if (own == other || (own.extents() && other.extents())) return false;
   return behind_fusible_layers(reader.operand(input)).is<to::convolution, to::group_convolution>();
+}
+
+/// A factor before a convolution is moved into its weights if the shapes fit, be it one for each place.
+inline bool is_scaled_by_place(node reader, std::size_t input) {
+  const node product = reader.operand(input).producer();
+  if (input != 0 || !is_product(reader) || reader.is<to::matmul>() || !product.is<to::multiply, to::divide>())
+    return false;
+  return std::ranges::any_of(product.operands(), [&](const out_port& factor) {
+    return is_stored(factor) && !varies_only_along(factor.shape(), 1 - rank_of(reader.out()));
+  });
+}
+
+/// A layer may work in the place of its operand, although a Loop hands the same to each pass.
+inline bool may_overwrite_invariant(node reader, std::size_t input) {
+  const node source = reader.operand(input).producer();
+  const node loop = source.scope().parent();
+  if (!source.is<builtin_ops::parameter>() || !loop || !loop.is<to::loop>()) return false;
+  if (is_arithmetic(reader) || is_product(reader) || reader.is<to::gather, to::shape_of>()) return false;
+  const std::vector<node> given = source.scope().parameters();
+  return std::find(given.begin() + 1 + loop[to::loop::carried], given.end(), source) != given.end() &&
+         is_computable(source.out().element());
 }
 
 /// A Broadcast is moved past its reader, with sizes that are right only if none is 0.
@@ -230,6 +251,8 @@ inline constexpr std::array wrong_fusions{is_widened_by_constant,
                                           misplaces_channels,
                                           is_unpacked_wrongly,
                                           passes_for_product,
+                                          is_scaled_by_place,
+                                          may_overwrite_invariant,
                                           may_broadcast_into_convolution,
                                           follows_widening,
                                           scales_unusual_product,

@@ -12,6 +12,7 @@
 
 #include "regraft/passes/back/openvino/helpers/lowering.hpp"
 #include "regraft/passes/helpers/resampling.hpp"
+#include "regraft/passes/helpers/rounding.hpp"
 
 namespace regraft {
 namespace to_openvino {
@@ -43,6 +44,17 @@ inline bool interpolates_rightly(const site& op, const resizing& plan, std::size
   return (static_cast<double>(before.value()) * scale) + 1e-3 < static_cast<double>(after.value() + 1);
 }
 
+/// The runtime cannot resize the first axis of an image, nor one that a later Transpose puts there.
+inline bool may_resize_batch(const site& op, const resizing& plan) {
+  const auto moves_batch = [](node reader, std::size_t /*input*/) {
+    const auto order = reader.is<from::transpose>() ? onnx_semantics::permutation(reader) : std::nullopt;
+    return order && !order->empty() && order->front() != 0;
+  };
+  constexpr int farthest = 8;
+  return plan.mode == "nearest" && rank_of(op.in()) > 3 &&
+         (std::ranges::min(plan.axes) == 0 || helpers::soon_reaches(op.out(), moves_batch, farthest));
+}
+
 inline outcome resize(const site& op) {
   using tag = from::resize;
   const resizing plan = plan_resize(op);
@@ -50,7 +62,7 @@ inline outcome resize(const site& op) {
   if (plan.axes.empty()) return pass_through(op);
   const std::int64_t rank = rank_of(op.in());
   const bool spatial = rank <= 5 && std::ranges::min(plan.axes) >= std::min<std::int64_t>(2, rank - 2);
-  bool is_native = spatial || plan.mode != "cubic";
+  bool is_native = (spatial || plan.mode != "cubic") && !may_resize_batch(op, plan);
   for (std::size_t index = 0; index < plan.axes.size(); ++index)
     is_native &= interpolates_rightly(op, plan, index);
   if (!is_native) {

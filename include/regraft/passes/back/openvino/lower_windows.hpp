@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "regraft/passes/back/openvino/helpers/empty_axes.hpp"
@@ -44,12 +45,17 @@ inline bool only_subsamples(node reader) {
          std::all_of(sizes.begin() + 2, sizes.end(), [](const dim& size) { return size == 1; });
 }
 
-/// If all readers of `x` only subsample, the runtime moves their strides up into a pool, which fails on an
-/// empty batch. They do not pass a Slice.
-inline term keeping_strides(const term& x) {
-  const bool stay = provably_positive(x.shape()[0]) || is<builtin_ops::parameter>(x) ||
-                    x.any_destination([](const in_port& use) { return !only_subsamples(use.consumer()); });
-  return stay ? x : cropped(x, 0, count_of(x, {0}));
+/// If all readers of `x` only subsample, the runtime moves their strides up, past pads or into a MaxPool.
+/// That drops NaN, and fails on an empty batch. So a Slice takes the strides from the window.
+inline term keeping_strides(const term& x, window& slide) {
+  const auto holds_them = [](const in_port& use) {
+    return !only_subsamples(use.consumer()) && !use.consumer().is<from::shape, to::shape_of>();
+  };
+  if (is<builtin_ops::parameter>(x) || x.any_destination(holds_them)) return x;
+  const std::size_t count = slide.axes.size();
+  const term padded = with_pads_as_data(x, slide);
+  return make<to::slice>(padded, ints(count, 0), ints(count, open_end),
+                         std::exchange(slide.strides, ints(count, 1)), axis_range(2, rank_of(x)));
 }
 
 inline outcome conv(const site& op) {
@@ -64,7 +70,8 @@ inline outcome conv(const site& op) {
     may_see_pads_alone |= slide->before[index] + slide->after[index] >= extent &&
                           !provably_positive(op.in().shape()[index + 2]);
   }
-  const term x = may_see_pads_alone ? with_pads_as_data(op.in(), *slide) : keeping_strides(op.in());
+  term x = only_subsamples(op.root()) ? keeping_strides(op.in(), *slide) : op.in();
+  if (may_see_pads_alone) x = with_pads_as_data(x, *slide);
   return become_biased(op, convolved<to::convolution, to::group_convolution>(op, x, slide->settings()));
 }
 

@@ -13,6 +13,14 @@ inline bool may_get_integer_kernels(body scope) {
   return std::ranges::any_of(scope.nodes(), [](node member) { return member.is<to::fake_quantize>(); });
 }
 
+/// `channels` counts from the back.
+inline bool varies_only_along(const shape& sizes, std::int64_t channels) {
+  for (std::int64_t axis = -1; axis >= -std::ssize(sizes.sizes()); --axis) {
+    if (axis != channels && sizes[axis] != 1) return false;
+  }
+  return true;
+}
+
 inline bool is_product(node subject) {
   return subject.is<to::convolution, to::group_convolution, to::convolution_backprop_data,
                     to::group_convolution_backprop_data, to::matmul>();
