@@ -13,7 +13,15 @@ OPEN_ON_NAN |= {"ScatterElements", "ScatterND", "LRN", "MeanVarianceNormalizatio
 # The same holds for these, and on an infinity their equal formulas overflow to different ends.
 OPEN_ON_BOTH = {"Attention", "NonMaxSuppression", "GRU", "LSTM", "RNN", "GridSample", "Resize", "Upsample"}
 OPEN_ON_BOTH |= {"Cast", "CastLike", "DynamicQuantizeLinear", "QuantizeLinear"}
-OPEN_ON_INFINITY = {"BatchNormalization", "Clip", "Conv", "Erf", "Gelu", "LayerNormalization"}
+OPEN_ON_INFINITY = {
+    "BatchNormalization",
+    "Clip",
+    "Conv",
+    "Erf",
+    "Gelu",
+    "InstanceNormalization",
+    "LayerNormalization",
+}
 WITH_SETTINGS = {"Clip", "Conv", "ConvTranspose", "DequantizeLinear"}
 
 

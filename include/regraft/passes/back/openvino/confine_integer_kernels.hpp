@@ -38,6 +38,17 @@ inline bool looks_dequantized(node product) {
   return factor.shape().element_count() != 1;
 }
 
+/// Whether `reader` goes wrong if the runtime takes plain floats at `input` for dequantized ones. A norm's
+/// epsilon would weigh otherwise, any difference would pass for a zero point, and an input would keep its
+/// float64.
+inline bool minds_any_factor(node reader, std::size_t input) {
+  const out_port x = reader.operand(input);
+  if (!x || is_fence(reader) || is_fence(x.producer())) return false;
+  if (x.element() == element_type::f64 && is<builtin_ops::parameter>(x)) return !reader.is<to::shape_of>();
+  return input == 0 && (searches_halved(reader) || reader.is<to::mvn>() ||
+                        (is_product(reader) && x.producer().is<to::subtract>()));
+}
+
 /// Whether the runtime leaves the scale ahead of `reader`, or takes it in, and gives plain floats.
 inline bool ends_scaling(node reader, const scaled_value& x) {
   return reader.is<builtin_ops::result, to::shape_of, to::fake_quantize, to::elu, to::gelu, to::hswish,
@@ -53,15 +64,12 @@ inline std::optional<scaled_value> scaling_after(node reader, std::size_t input,
   if (!reader.is<to::add, to::subtract, to::multiply>()) return std::nullopt;
   const out_port other = reader.operand(1 - input);
   if (reader.operand(input).shape() != reader.out().shape()) return std::nullopt;
+  // A term behind the scale would be rounded to a whole zero point.
+  if (is_stored(other) && x.is_bytes && !reader.is<to::multiply>() &&
+      !reader.operand(input).producer().is<to::convert>())
+    return std::nullopt;
   if (is_stored(other)) return varies_only_along(other.shape(), x.channels) ? std::optional(x) : std::nullopt;
   return reader.is<to::add>() ? std::optional(scaled_value{}) : std::nullopt;
-}
-
-/// Arithmetic on float64 would keep that type, for which the runtime has no kernel.
-inline outcome in_float32(node layer, rewriter& rw) {
-  std::vector<out_port> operands = layer.operands();
-  for (out_port& x : operands) x = computed(converted(rw[x], element_type::f32));
-  return rw.replace(layer, converted(rw[rw.make_like(layer, operands)], element_type::f64));
 }
 
 }  // namespace to_openvino
@@ -80,21 +88,15 @@ struct pass<passes::confine_integer_kernels> {
   static void run(body scope, rewriter& rw) {
     using namespace to_openvino;
     if (!may_get_integer_kernels(scope)) return;
-    for (const node layer : scope.nodes()) {
-      if (layer && layer.is<to::add, to::divide, to::multiply, to::negative, to::subtract>() &&
-          layer.out().element() == element_type::f64)
-        rw.attempt(layer, [&] { return in_float32(layer, rw); });
-    }
     std::unordered_map<out_port, scaled_value> scaled;
     for (const node reader : scope.nodes()) {
       if (reader.is<to::convert>() && is_byte(reader.operand(0).element()) && !is_stored(reader.operand(0)) &&
           is_floating(reader.out().element()))
         scaled[reader.out()] = {.is_bytes = true};
-      // Any factor would be moved past these: a norm's epsilon then weighs otherwise.
-      if ((searches_halved(reader) || reader.is<to::mvn>()) && !scaled.contains(reader.operand(0)))
-        rw.attempt(reader, [&] { return fence(reader, 0, rw); });
       for (std::size_t input = 0; input < reader.input_count(); ++input) {
         const auto found = scaled.find(reader.operand(input));
+        if (found == scaled.end() && minds_any_factor(reader, input))
+          rw.attempt(reader, [&] { return fence(reader, input, rw); });
         if (found == scaled.end() || ends_scaling(reader, found->second)) continue;
         if (const auto after = scaling_after(reader, input, found->second)) {
           scaled[reader.out()] = *after;

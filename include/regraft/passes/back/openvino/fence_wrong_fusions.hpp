@@ -61,8 +61,7 @@ inline bool follows_widening(node reader, std::size_t input) {
 inline bool scales_unusual_product(node reader, std::size_t input) {
   const node product = reader.operand(input).producer();
   if (!product.is<to::matmul>()) return false;
-  if (product.operand(1).shape().rank() == 1)
-    return is_arithmetic(reader) || reader.is<to::batch_norm_inference>();
+  if (product.operand(1).shape().rank() == 1) return !reader.is<to::shape_of>();
   return reader.is<to::multiply, to::divide>() && is_integer(product.out().element());
 }
 
@@ -114,6 +113,22 @@ inline bool may_overwrite_invariant(node reader, std::size_t input) {
          is_computable(source.out().element());
 }
 
+/// A reduction is moved ahead of the axes that were added for it, which then come out in other places.
+inline bool reduces_added_axes(node reader, std::size_t input) {
+  const node maker = reader.operand(input).producer();
+  return input == 0 && is_reduction(reader) && reader[to::reduce_sum::keep_dims] != 0 &&
+         maker.is<to::reshape, to::unsqueeze>() && rank_of(maker.out()) > rank_of(maker.operand(0));
+}
+
+/// A Transpose between two reshapes is tried for a shuffle of channels, as if only its batch were dynamic.
+inline bool passes_for_shuffle(node reader, std::size_t input) {
+  const node middle = reader.operand(input).producer();
+  if (input != 0 || !reader.is<to::reshape>() || !middle.is<to::transpose>()) return false;
+  const auto order = middle.operand(1).known().integers();
+  return order && order->size() > 3 && order->front() != 0 && !middle.out().shape().extents() &&
+         rearranges(middle.operand(0).producer());
+}
+
 /// A Broadcast is moved past its reader, with sizes that are right only if none is 0.
 inline bool may_broadcast_to_nothing(node reader, std::size_t input) {
   const out_port x = reader.operand(input);
@@ -131,7 +146,24 @@ inline bool may_pad_nothing(node reader, std::size_t input) {
   return sizes.size() > 2 && !std::all_of(sizes.begin() + 2, sizes.end(), provably_positive);
 }
 
-/// It is merged too if the pads then exceed the window, where a convolution's kernel reads past the data.
+inline bool is_deconvolution(node subject) {
+  return subject.is<to::convolution_backprop_data, to::group_convolution_backprop_data>();
+}
+
+/// It is merged into a deconvolution too, whose pads mean something else.
+inline bool pads_deconvolution(node reader, std::size_t input) {
+  return input == 0 && is_deconvolution(reader) && reader.operand(0).producer().is<to::pad>() &&
+         is_stored(reader.operand(0).producer().operand(2));
+}
+
+/// A deconvolution's single channel is laid out in a block of many, which at some sizes passes for plain.
+inline bool cuts_single_channel(node reader, std::size_t input) {
+  const out_port x = reader.operand(input);
+  return input == 0 && reader.is<to::pad, to::slice>() && !x.shape().extents() &&
+         is_deconvolution(behind_fusible_layers(x)) && x.shape()[1] == 1;
+}
+
+/// A Pad is merged also if the pads then exceed the window, where a convolution's kernel reads past the data.
 inline bool pads_beyond_window(node reader, std::size_t input) {
   const node pad = reader.operand(input).producer();
   if (input != 0 || !pad.is<to::pad>() || !reader.is<to::convolution, to::group_convolution>()) return false;
@@ -251,6 +283,10 @@ inline constexpr std::array wrong_fusions{is_widened_by_constant,
                                           misplaces_channels,
                                           is_unpacked_wrongly,
                                           passes_for_product,
+                                          pads_deconvolution,
+                                          cuts_single_channel,
+                                          reduces_added_axes,
+                                          passes_for_shuffle,
                                           is_scaled_by_place,
                                           may_overwrite_invariant,
                                           may_broadcast_into_convolution,

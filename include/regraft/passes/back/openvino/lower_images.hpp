@@ -44,15 +44,17 @@ inline bool interpolates_rightly(const site& op, const resizing& plan, std::size
   return (static_cast<double>(before.value()) * scale) + 1e-3 < static_cast<double>(after.value() + 1);
 }
 
-/// The runtime cannot resize the first axis of an image, nor one that a later Transpose puts there.
-inline bool may_resize_batch(const site& op, const resizing& plan) {
-  const auto moves_batch = [](node reader, std::size_t /*input*/) {
+/// The runtime cannot resize the batch of an image or the channels of a volume, nor an axis that a later
+/// Transpose puts there.
+inline bool may_resize_leading_axis(const site& op, const resizing& plan) {
+  const auto displaces = [](node reader, std::size_t /*input*/) {
     const auto order = reader.is<from::transpose>() ? onnx_semantics::permutation(reader) : std::nullopt;
-    return order && !order->empty() && order->front() != 0;
+    return order && order->size() > 1 && (order->front() != 0 || (order->size() > 4 && order->at(1) != 1));
   };
   constexpr int farthest = 8;
-  return plan.mode == "nearest" && rank_of(op.in()) > 3 &&
-         (std::ranges::min(plan.axes) == 0 || helpers::soon_reaches(op.out(), moves_batch, farthest));
+  const std::int64_t rank = rank_of(op.in());
+  if (rank < 4 || (rank == 4 && plan.mode != "nearest")) return false;
+  return std::ranges::min(plan.axes) < rank - 3 || helpers::soon_reaches(op.out(), displaces, farthest);
 }
 
 inline outcome resize(const site& op) {
@@ -62,7 +64,7 @@ inline outcome resize(const site& op) {
   if (plan.axes.empty()) return pass_through(op);
   const std::int64_t rank = rank_of(op.in());
   const bool spatial = rank <= 5 && std::ranges::min(plan.axes) >= std::min<std::int64_t>(2, rank - 2);
-  bool is_native = (spatial || plan.mode != "cubic") && !may_resize_batch(op, plan);
+  bool is_native = (spatial || plan.mode != "cubic") && !may_resize_leading_axis(op, plan);
   for (std::size_t index = 0; index < plan.axes.size(); ++index)
     is_native &= interpolates_rightly(op, plan, index);
   if (!is_native) {
