@@ -52,7 +52,7 @@ inline outcome matrix_product(const site& op) {
   const std::int64_t transpose_b = op[from::gemm::trans_b] != 0 ? 1 : 0;
   const term b = op.in(1);
   // The runtime cannot fuse two products if one has a single weight.
-  if (transpose_a == 0 && b.shape() == shape{1, 1} && b.value())
+  if (transpose_a == 0 && b.shape() == shape{1, 1})
     return op.become(has_bias ? (op.in() * reshape(b, {1})) + op.in(2) : op.in() * reshape(b, {1}));
   // The runtime drops the leading axes that quantized weights have beyond those of the data.
   const std::int64_t missing = rank_of(op.in()) > 1 ? rank_of(b) - rank_of(op.in()) : 0;

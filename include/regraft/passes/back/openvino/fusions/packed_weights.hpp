@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "regraft/passes/back/openvino/helpers/integer_kernels.hpp"
+#include "regraft/passes/back/openvino/fusions/layers.hpp"
 
 namespace regraft::to_openvino {
 
@@ -50,15 +50,11 @@ inline bool is_unpacked_wrongly(node reader, std::size_t input) {
   is_plain = is_plain && reshapes <= 1 && stored.has_rank(reshapes == 0 ? 2 : 3) &&
              stored[sums_rows ? -1 : 0] == outputs && (reshapes == 0 || stored[sums_rows ? 0 : 1] != 1);
   return std::ranges::any_of(dequantizing_operands(weights), [&](const out_port& given) {
-    if (given.shape().element_count() == 1) return false;
+    if (given.shape().element_count() == 1) return !is_plain && reshapes > 0 && stored.has_rank(3);
     dims wanted = stored.sizes();
     if (is_plain) wanted[wanted.size() - (sums_rows ? 2 : 1)] = 1;
     return !is_plain || !is_stored(given) || given.shape() != shape(wanted);
   });
-}
-
-inline bool rearranges(node layer) {
-  return layer.is<to::reshape, to::squeeze, to::transpose, to::unsqueeze>();
 }
 
 /// Whether a layer rearranges `value`, at once or behind layers that work on its elements alone.
