@@ -39,6 +39,7 @@ from random_graphs_parts.judge import (
     run_tool,
 )
 from random_graphs_parts.shrink import shrink
+from random_graphs_parts.special_floats import is_left_open
 
 REFUSALS = (
     "cannot run",
@@ -55,7 +56,8 @@ class Refused(Unusable):
 
 def exceeds_precision(array: np.ndarray) -> bool:
     largest = NEAR_OVERFLOW if array.dtype.kind == "f" else LARGEST_INTEGER
-    return not bool((np.abs(array.astype(float)) <= largest).all())
+    sizes = np.abs(array.astype(float))
+    return bool(((sizes > largest) & np.isfinite(sizes)).any())
 
 
 def prepared(seed: int, middle_passes: list[str]) -> tuple[Case, Trials]:
@@ -103,7 +105,7 @@ class TfliteJudge:
                 values = all_values(case.model, feeds)
                 has_empty = any(array.size == 0 for array in values)
                 is_undefined = has_empty and (got.size == want.size == 0 or bool((got != got).any()))
-                if is_undefined or any(map(exceeds_precision, values)):
+                if is_undefined or any(map(exceeds_precision, values)) or is_left_open(case.model, values):
                     return False
                 sizes = {name: array.shape for name, array in feeds.items()}
                 raise Fault(f"differs {way}", f"{output.name} at {sizes} is {found}")
