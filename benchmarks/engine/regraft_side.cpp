@@ -100,13 +100,14 @@ void add_growing_concat(graph& whole, std::int64_t steps) {
 }
 
 /// They differ in their last element alone.
+template <std::int64_t Blocks>
 void add_similar_constants(graph& whole, std::int64_t count) {
   const body main = whole.main();
   out_port x = start(whole);
-  floats values(128);
+  floats values(Blocks * 32);
   for (std::int64_t index = 0; index < count; ++index) {
     values.back() = static_cast<float>(index);
-    x = main.add<onnx_ops::add>({x, main.add_constant(make_tensor(values).reshaped({4, 4, 8}))}).out();
+    x = main.add<onnx_ops::add>({x, main.add_constant(make_tensor(values).reshaped({Blocks, 4, 8}))}).out();
   }
   main.add_result("y", x);
 }
@@ -213,7 +214,8 @@ BENCHMARK_CAPTURE(ladder, shared_constant, ladder_rules{}, true)->Apply(tenfold<
 BENCHMARK(wide_pair)->Apply(across_the_cache);
 BENCHMARK(chain)->Apply(tenfold<100'000>);
 BENCHMARK(growing_concat)->Apply(across_the_cache);
-BENCHMARK_CAPTURE(similar, constants, add_similar_constants)->Apply(across_the_cache);
+BENCHMARK_CAPTURE(similar, constants, add_similar_constants<4>)->Apply(across_the_cache);
+BENCHMARK_CAPTURE(similar, long_constants, add_similar_constants<40>)->Apply(tenfold<1'000>)->Arg(100'000);
 BENCHMARK_CAPTURE(similar, attributes, add_similar_nodes)->Apply(across_the_cache);
 BENCHMARK(layout)->Apply(tenfold<10'000>);
 BENCHMARK_CAPTURE(legalize, succeeds, true)->Apply(tenfold<100'000>);

@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -15,98 +17,117 @@
 
 namespace regraft::helpers {
 
-/// Offers each node of `scope` and of its bodies, producers first, to `reuse(node, table)`. The table holds
-/// what was recorded for earlier nodes of this body and of those around it, so reading it makes no cycle.
-template <class Entry>
+/// A table of the earlier nodes of the body that is walked, and of those around it. So reading what it finds
+/// makes no cycle.
 class earlier_values {
  public:
-  /// `likely_key`, if given, guesses what `reuse` will look up. That speeds a table too large for the cache.
-  template <class Reuse>
-  void walk(body scope, const Reuse& reuse, std::size_t (*likely_key)(node) = nullptr) {
-    const std::vector<node> members = scope.nodes();
-    make_room(records_.size() + members.size());
-    // Constants come first, as they do in a file, so that a model read back has nothing more to merge.
-    for (const node member : members) {
-      if (member.is<builtin_ops::constant>()) reuse(member, *this);
+  /// What `key_of` gives for a node that is not to be offered.
+  static constexpr std::size_t no_key = 0;
+
+  /// Offers each node of `scope` and of its bodies that has a key, producers first, to `reuse(node, key)`,
+  /// which says whether it changed the graph.
+  template <std::invocable<node> KeyOf, std::predicate<node, std::size_t> Reuse>
+  void walk(body scope, const KeyOf& key_of, const Reuse& reuse) {
+    const std::size_t first = members_.size();
+    std::vector<node> own = scope.nodes();
+    make_room(own.size());
+    if (first == 0) {
+      members_ = std::move(own);
+    } else {
+      members_.insert(members_.end(), own.begin(), own.end());
     }
-    for (std::size_t index = 0; index < members.size(); ++index) {
-      if (index % batch == 0 && likely_key != nullptr && slots_.size() > most_cached)
-        fetch_slots(std::span(members).subspan(index), likely_key);
-      const node member = members[index];
-      if (!member || member.is<builtin_ops::constant>()) continue;
-      for (const body nested : member.has_bodies() ? member.bodies() : std::vector<body>()) {
-        const std::size_t outer = records_.size();
-        walk(nested, reuse, likely_key);
-        // Freeing slots in the reverse order of their use leaves no gap in another's search.
-        for (; records_.size() > outer; records_.pop_back()) slots_[records_.back().slot] = {};
-      }
-      if (member) reuse(member, *this);
+    const std::size_t end = members_.size();
+    // A nested body sees all constants, as it does in a file, so that a model read back has nothing more to
+    // merge.
+    std::size_t holder = first;
+    const auto is_plain = [](node member) { return !member || !member.has_bodies(); };
+    for (std::size_t count = batch; count == batch; holder += count) {
+      const auto coming = std::span(members_).subspan(holder, std::min(batch, end - holder));
+      count = static_cast<std::size_t>(std::ranges::find_if_not(coming, is_plain) - coming.begin());
+      offer(holder, count, std::nullopt, key_of, reuse);
     }
+    for (const bool constants : {true, false}) {
+      for (std::size_t next = holder; next < end; next += batch)
+        offer(next, std::min(batch, end - next), constants, key_of, reuse);
+    }
+    if (first > 0) std::fill_n(members_.begin() + static_cast<std::ptrdiff_t>(first), end - first, node());
   }
 
-  /// The first entry under `key` that is still alive and passes `test`; otherwise records `entry`.
-  template <class Test>
-  Entry find_or_record(std::size_t key, const Entry& entry, const Test& test) {
-    make_room(records_.size() + 1);
-    const auto short_key = static_cast<std::uint32_t>(hash_step(key, 0));
-    const auto fits = [&](const slot& taken) {
-      if (taken.key != short_key) return false;
-      const Entry& earlier = records_[taken.record - 1].entry;
-      return earlier && test(earlier);
-    };
-    const std::size_t place = search(short_key, fits);
-    if (slots_[place].record != 0) return records_[slots_[place].record - 1].entry;
-    records_.push_back({entry, place});
-    slots_[place] = {short_key, static_cast<std::uint32_t>(records_.size())};
+  /// The node under `key` that is still alive and passes `test`; otherwise records the one on offer.
+  template <std::predicate<node> Test>
+  node find_or_record(std::size_t key, const Test& test) {
+    make_room(1);
+    const std::uint32_t short_key = shortened(key);
+    slot* vacant = nullptr;
+    std::size_t place = home_of(short_key);
+    for (; slots_[place].member != 0; place = home_of(place + 1)) {
+      if (slots_[place].key != short_key) continue;
+      const node earlier = members_[slots_[place].member - 1];
+      if (!earlier) vacant = &slots_[place];
+      if (earlier && test(earlier)) return earlier;
+    }
+    taken_ += vacant == nullptr ? 1 : 0;
+    (vacant != nullptr ? *vacant : slots_[place]) = {short_key, static_cast<std::uint32_t>(offered_ + 1)};
     return {};
   }
 
  private:
-  /// Small, so that the table of a large graph stays in the cache. Records count from 1.
+  /// Small, so that the table of a large graph stays in the cache. Members count from 1.
   struct slot {
     std::uint32_t key = 0;
-    std::uint32_t record = 0;
-  };
-  struct record {
-    Entry entry;
-    std::size_t slot;
+    std::uint32_t member = 0;
   };
 
-  static constexpr std::size_t batch = 256;
-  static constexpr std::size_t most_cached = std::size_t{1} << 16U;
+  static constexpr std::size_t batch = 32;
+  static constexpr std::size_t most_cached = std::size_t{1} << 12U;
 
-  /// Reads the slots of the next batch in one loop, so that the waits for memory overlap.
-  void fetch_slots(std::span<const node> coming, std::size_t (*likely_key)(node)) const {
-    std::array<std::size_t, batch> places{};
-    for (std::size_t index = 0; index < std::min(batch, coming.size()); ++index) {
-      if (coming[index]) places[index] = hash_step(likely_key(coming[index]), 0) & (slots_.size() - 1);
+  static std::uint32_t shortened(std::size_t key) { return static_cast<std::uint32_t>(hash_step(key, 0)); }
+  [[nodiscard]] std::size_t home_of(std::size_t key) const { return key & (slots_.size() - 1); }
+
+  /// Offers the `constants` alone, or the others, or all.
+  /// For a table too large for the cache, the keys of a batch are made first, while their slots are fetched.
+  template <class KeyOf, class Reuse>
+  void offer(std::size_t first, std::size_t count, std::optional<bool> constants, const KeyOf& key_of,
+             const Reuse& reuse) {
+    std::array<std::size_t, batch> due{};
+    std::size_t found = 0;
+    for (std::size_t index = first; index < first + count; ++index) {
+      const node member = members_[index];
+      if (member && (!constants || member.is<builtin_ops::constant>() == *constants)) due[found++] = index;
     }
-    [[maybe_unused]] volatile std::uint32_t fetched = 0;
-    for (const std::size_t place : places) fetched = slots_[place].key;
+    std::array<std::size_t, batch> keys{};
+    std::size_t made = 0;
+    for (; slots_.size() > most_cached && made < found; ++made) {
+      keys[made] = key_of(members_[due[made]]);
+      __builtin_prefetch(&slots_[home_of(shortened(keys[made]))]);
+    }
+    for (std::size_t turn = 0; turn < found; ++turn) {
+      const node member = members_[due[turn]];
+      for (const body nested : member&& member.has_bodies() ? member.bodies() : std::vector<body>())
+        walk(nested, key_of, reuse);
+      if (!member) continue;
+      const std::size_t key = turn < made ? keys[turn] : key_of(member);
+      offered_ = due[turn];
+      if (key != no_key && reuse(member, key)) made = 0;
+    }
   }
 
-  /// The first slot for `key` that fits or is free.
-  template <class Fits>
-  [[nodiscard]] std::size_t search(std::uint32_t key, const Fits& fits) const {
-    std::size_t place = key & (slots_.size() - 1);
-    while (slots_[place].record != 0 && !fits(slots_[place])) place = (place + 1) & (slots_.size() - 1);
-    return place;
-  }
-
-  void make_room(std::size_t count) {
-    const std::size_t needed = count + (count / 4) + 1;
+  void make_room(std::size_t more) {
+    const std::size_t needed = ((taken_ + more) * 5 / 4) + 1;
     if (needed <= slots_.size()) return;
-    const std::vector<slot> old = std::exchange(slots_, std::vector<slot>(std::bit_ceil(needed)));
-    records_.reserve(slots_.size());
-    for (record& each : records_) {
-      const slot moved = old[each.slot];
-      each.slot = search(moved.key, [](const slot& /*taken*/) { return false; });
-      slots_[each.slot] = moved;
+    for (const slot& moved : std::exchange(slots_, std::vector<slot>(std::bit_ceil(needed)))) {
+      if (moved.member == 0) continue;
+      std::size_t place = home_of(moved.key);
+      while (slots_[place].member != 0) place = home_of(place + 1);
+      slots_[place] = moved;
     }
   }
 
+  /// Null for those of a body that was left.
+  std::vector<node> members_;
   std::vector<slot> slots_;
-  std::vector<record> records_;
+  std::size_t taken_ = 0;
+  std::size_t offered_ = 0;
 };
 
 }  // namespace regraft::helpers

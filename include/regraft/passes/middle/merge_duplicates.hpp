@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <vector>
 
 #include "regraft/core/equality.hpp"
@@ -19,29 +20,36 @@ struct merge_duplicates;
 
 template <>
 struct pass<passes::merge_duplicates> : simplification {
-  using table = helpers::earlier_values<node>;
+  using table = helpers::earlier_values;
 
   static void run(body scope, rewriter& rw) {
     if (scope.parent()) return;  // The walk from its root has been here.
-    const auto merge = [&](node member, table& earlier) {
-      if (!member.has(trait::pure) || member.has_bodies() || !is_comparable(member)) return;
-      if (const node twin = find_or_record(member, earlier))
-        rw.attempt(member, [&] { return rw.replace(member, twin); });
-    };
-    table().walk(scope, merge, hash);
+    table earlier;
+    earlier.walk(scope, key_of, [&](node member, std::size_t key) {
+      const node twin = find_or_record(member, key, earlier);
+      return twin && rw.attempt(member, [&] { return rw.replace(member, twin); });
+    });
+  }
+
+  static bool is_large(node member) {
+    constexpr std::size_t most_read_whole = 4096;
+    return member.is<builtin_ops::constant>() && member.out().value().byte_size() > most_read_whole;
+  }
+
+  static std::size_t key_of(node member) {
+    constexpr std::size_t head_size = 256;
+    if (!member.has(trait::pure) || member.has_bodies() || !is_comparable(member)) return table::no_key;
+    if (!member.is<builtin_ops::constant>()) return hash(member);
+    return is_large(member) ? hash_of(member.out().value(), head_size) : hash_of(member.out().value());
   }
 
   /// A large constant goes by its first bytes, unless another has taken that place.
-  static node find_or_record(node member, table& earlier) {
-    constexpr std::size_t head_size = 256;
+  static node find_or_record(node member, std::size_t key, table& earlier) {
     const auto is_twin = [&](node other) { return same(member, other); };
-    const tensor* value = member.is<builtin_ops::constant>() ? &member.out().value() : nullptr;
-    if (value != nullptr && value->byte_size() > head_size) {
-      const node first =
-          earlier.find_or_record(hash_of(*value, head_size), member, [](node) { return true; });
-      if (!first || is_twin(first)) return first;
-    }
-    return earlier.find_or_record(value != nullptr ? hash_of(*value) : hash(member), member, is_twin);
+    if (!is_large(member)) return earlier.find_or_record(key, is_twin);
+    const node first = earlier.find_or_record(key, [](node) { return true; });
+    if (!first || is_twin(first)) return first;
+    return earlier.find_or_record(hash_of(member.out().value()), is_twin);
   }
 
   /// The copies that remove_identity leaves are there to be distinct. An output that lost its own node would

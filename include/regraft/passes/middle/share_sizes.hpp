@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 
 #include "regraft/passes/helpers/earlier_values.hpp"
 #include "regraft/passes/middle/simplification.hpp"
@@ -16,22 +17,25 @@ struct share_sizes;
 
 template <>
 struct pass<passes::share_sizes> : simplification {
-  using table = helpers::earlier_values<out_port>;
+  using table = helpers::earlier_values;
 
   static void run(body scope, rewriter& rw) {
     if (scope.parent()) return;  // The walk from its root has been here.
-    table().walk(scope, [&](node member, table& earlier) {
-      if (member.output_count() != 1 || !member.out().known().is_partly_known() || !is_operation(member) ||
-          !is_pure(member) || member.has(trait::identity_like))
-        return;
-      const facts& known = member.out().known();
-      const shape elements = known.elements().value_or(dims(1));
-      if (!std::ranges::all_of(elements, &dim::is_known)) return;
-      const out_port twin =
-          earlier.find_or_record(hash_of(elements), member.out(),
-                                 [&](const out_port& other) { return identical(other.known(), known); });
-      if (twin) rw.attempt(member, [&] { return rw.replace(member, twin); });
+    table earlier;
+    earlier.walk(scope, key_of, [&](node member, std::size_t key) {
+      const node twin = earlier.find_or_record(
+          key, [&](node other) { return identical(other.out().known(), member.out().known()); });
+      return twin && rw.attempt(member, [&] { return rw.replace(member, twin.out()); });
     });
+  }
+
+  static std::size_t key_of(node member) {
+    if (member.output_count() != 1 || !member.out().known().is_partly_known() || !is_operation(member) ||
+        !is_pure(member) || member.has(trait::identity_like))
+      return table::no_key;
+    const shape elements = member.out().known().elements().value_or(dims(1));
+    if (!std::ranges::all_of(elements, &dim::is_known)) return table::no_key;
+    return hash_step(hash_of(elements), 1);
   }
 };
 
