@@ -185,6 +185,22 @@ void similar(benchmark::State& state, void (*fill)(graph&, std::int64_t)) {
   measure(state, pipeline<passes::merge_duplicates>{}, [&](graph& whole) { fill(whole, count); }, 2 * count);
 }
 
+/// No pass: what it costs only to read each node's attributes and operands.
+void only_reading(benchmark::State& state) {
+  while (state.KeepRunning()) {
+    graph whole(stock::dialect());
+    add_similar_nodes(whole, state.range(0));
+    infer_shapes(whole);
+    state.SetIterationTime(seconds_of([&] {
+      for (const node member : whole.main().nodes()) {
+        for (const attribute& setting : member.attributes()) benchmark::DoNotOptimize(setting.value.index());
+        for (std::size_t input = 0; input < member.input_count(); ++input)
+          benchmark::DoNotOptimize(member.operand(input));
+      }
+    }));
+  }
+}
+
 void layout(benchmark::State& state) {
   const std::int64_t blocks = state.range(0);
   measure(
@@ -217,6 +233,7 @@ BENCHMARK(growing_concat)->Apply(across_the_cache);
 BENCHMARK_CAPTURE(similar, constants, add_similar_constants<4>)->Apply(across_the_cache);
 BENCHMARK_CAPTURE(similar, long_constants, add_similar_constants<40>)->Apply(tenfold<1'000>)->Arg(100'000);
 BENCHMARK_CAPTURE(similar, attributes, add_similar_nodes)->Apply(across_the_cache);
+BENCHMARK(only_reading)->Name("similar/only_reading")->Apply(across_the_cache);
 BENCHMARK(layout)->Apply(tenfold<10'000>);
 BENCHMARK_CAPTURE(legalize, succeeds, true)->Apply(tenfold<100'000>);
 BENCHMARK_CAPTURE(legalize, fails, false)->Apply(tenfold<100'000>);
