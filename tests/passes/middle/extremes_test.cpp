@@ -73,10 +73,10 @@ TEST_CASE("a growing Concat becomes one in a single rewrite") {
 }
 
 TEST_CASE("constants that differ late, and nodes that differ in an attribute, stay apart") {
-  graph whole = parse(R"(g (float[100] x) => (float[] y) {
+  graph whole = parse(R"(g (float[1] x) => (float[] y) {
       a = Elu<alpha=1.0>(x)  b = Elu<alpha=2.0>(x)  c = Elu<alpha=1.0>(x)  y = Sum(a, b, c) })");
   const node sum = last_op(whole);
-  floats values(100);
+  floats values(GENERATE(100U, 2000U));  // The larger go by their first bytes.
   for (const float last : {1.F, 2.F, 1.F}) {
     values.back() = last;
     sum.add_input().connect(whole.main().add_constant(make_tensor(values)));
@@ -86,6 +86,28 @@ TEST_CASE("constants that differ late, and nodes that differ in an attribute, st
     CHECK(sum.operand(first) != sum.operand(first + 1));
     CHECK(sum.operand(first) == sum.operand(first + 2));
   }
+}
+
+TEST_CASE("merges follow one another in a graph whose keys are made ahead") {
+  graph whole = parse("g (float[1] x) => (float[] y) { y = Sub(x, x) }");
+  const node last = last_op(whole);
+  constexpr std::size_t length = 3000;
+  std::array rows{last.operand(0), last.operand(0)};
+  for (std::size_t step = 0; step < length; ++step) {
+    for (out_port& row : rows) row = whole.main().add<onnx_ops::neg>({row}).out();
+  }
+  last.set_operand(0, rows[0]);
+  last.set_operand(1, rows[1]);
+  CHECK(pipeline<passes::merge_duplicates>{}.run(whole).rewrites() == length);
+  CHECK(last.operand(0) == last.operand(1));
+}
+
+TEST_CASE("a node of one branch never stands for its twin in another") {
+  CHECK(simplify("merge_duplicates", R"(
+      g (float[2] x, bool c) => (float[] y) {
+        y = If(c) <then_branch = t () => (float[] p) { a = Exp(x)  b = Exp(x)  p = Add(a, b) },
+        else_branch = f () => (float[] q) { d = Exp(x)  e = Exp(x)  q = Sub(d, e) }> })") ==
+        "If{Exp Add}{Exp Sub}");
 }
 
 }  // namespace

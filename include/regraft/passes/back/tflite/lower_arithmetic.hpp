@@ -36,8 +36,19 @@ outcome binary(const site& op) {
 template <op_type Op>
 outcome pairwise(const site& op) {
   term total = op.in(0);
-  for (std::size_t index = 1; index < op.root().input_count(); ++index) total = make<Op>(total, op.in(index));
+  for (std::size_t index = 1; index < op.root().input_count(); ++index) {
+    const term other = op.in(index);
+    const term found = make<Op>(total, other);
+    // Beside a single stored number, the runtime keeps NaN.
+    const auto is_number = [](const term& given) { return given.value() && given.value().size() == 1; };
+    const bool keeps_nan = !is_floating(found.element()) || is_number(total) || is_number(other);
+    total = keeps_nan ? found : with_nan_of(found, computed(tanh(total)) + computed(tanh(other)));
+  }
   return op.become(total);
+}
+
+inline outcome exponential(const site& op) {
+  return op.become(with_nan_of(make<to::exp>(op.in()), tanh(op.in())));
 }
 
 /// Whether 32 bits hold each element: it is a small constant, a size or an index.
@@ -185,7 +196,7 @@ inline constexpr std::array arithmetic_rules{
     rule<from::elu>(kernel<elu, reals>),
     rule<from::equal>(kernel<binary<to::equal>, plain_values>),
     rule<from::erf>(kernel<error_function, reals>),
-    rule<from::exp>(kernel<same_as<to::exp>, reals>),
+    rule<from::exp>(kernel<exponential, reals>),
     rule<from::floor>(kernel<same_as<to::floor>, reals>),
     rule<from::gelu>(kernel<gelu, reals>),
     rule<from::greater>(kernel<binary<to::greater>, plain_numbers>),

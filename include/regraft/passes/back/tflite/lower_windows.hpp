@@ -191,6 +191,18 @@ inline term pooled_means(const site& op, const term& x, window slide) {
   return means / make<tag>(counted, slide.options<tag>());
 }
 
+inline bool is_dequantized(out_port value) {
+  while (is<from::transpose, to::transpose, from::reshape, to::reshape>(value))
+    value = value.producer().operand(0);
+  return is<from::dequantize_linear, to::dequantize>(value);
+}
+
+/// The kernel makes minus infinity of NaN.
+inline term means_keeping_nan(const site& op, const term& x, const window& slide) {
+  const term means = pooled_means(op, x, slide);
+  return is_dequantized(op.in()) ? means : with_nan_of(means, pooled_means(op, tanh(x), slide));
+}
+
 inline outcome pool(const site& op) {
   auto slide = window_of(op);
   if (op.is_read(1)) return refuse("TFLite's gives no indices");
@@ -199,7 +211,7 @@ inline outcome pool(const site& op) {
     return refuse_open_window(op);
   if (std::ranges::max(slide->dilations) > 1) return refuse("TFLite's has no dilations");
   term x = as_images(op);
-  if (op.root().is<from::average_pool>()) return become_channels_first(op, pooled_means(op, x, *slide));
+  if (op.root().is<from::average_pool>()) return become_channels_first(op, means_keeping_nan(op, x, *slide));
   if (slide->padding != to::same_padding) slide->prefer_same(x.shape());
   x = with_pads(x, slide->before, slide->with_overhang().after,
                 is_nonnegative(op.in()) ? 0 : -decompositions::infinity);

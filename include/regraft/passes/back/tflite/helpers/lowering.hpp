@@ -97,6 +97,10 @@ outcome same_as(const site& op) {
   return op.become<Op>(op.root().operands());
 }
 
+/// `result`, but NaN wherever `witness` is not finite. Some kernels make a number of NaN, though TANH does
+/// not.
+inline term with_nan_of(const term& result, const term& witness) { return result + (witness * 0); }
+
 /// A list of sizes or axes as TFLite has them. What 32 bits cannot hold becomes the nearest that they can.
 inline tensor words(ints numbers) {
   constexpr std::int64_t most = std::numeric_limits<std::int32_t>::max();
