@@ -65,6 +65,11 @@ TRAPS = {
         + "q = Div (x, d)  y = GreaterOrEqual (q, one)  p = Div (d, x)  m = Sub (p, one)  z = Sign (m)",
         WHOLE,
     ),
+    "a row of rounded quotients": Trap(
+        "float[4] x, float[4] d",
+        "a = Div (x, d)  b = Floor (a)  c = Div (d, b)  e = Floor (c)  f = Div (x, e)  y = Floor (f)",
+        WHOLE,
+    ),
     "a quotient that a branch rounds": Trap(
         "float[4] x, float[4] d, bool c",
         """q = Div (x, d)

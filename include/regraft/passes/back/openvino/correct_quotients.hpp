@@ -75,6 +75,16 @@ inline bool has_exact_reciprocal(const out_port& divisor) {
   });
 }
 
+/// `x`, through a layer that the runtime fuses with none. A kernel with the steps below and more would run
+/// out of registers.
+inline term set_apart(const term& x) {
+  if (is_stored(x) || is<builtin_ops::parameter>(x)) return x;
+  const term row = make<to::unsqueeze>(x, ints{0});
+  const term same = make<to::cum_sum>(row, make_scalar(std::int64_t{0}), to::cum_sum::exclusive = 0,
+                                      to::cum_sum::reverse = 0);
+  return make<to::squeeze>(same, ints{0});
+}
+
 inline term corrected_quotient(const term& x, const term& divisor) {
   const auto times = [](const term& a, const auto& b) { return computed(broadcasting<to::multiply>(a, b)); };
   const auto minus = [](const term& a, const term& b) { return computed(broadcasting<to::subtract>(a, b)); };
@@ -121,7 +131,8 @@ struct pass<passes::correct_quotients> {
     });
     for (const node quotient : quotients) {
       rw.attempt(quotient, [&] {
-        return rw.replace(quotient, corrected_quotient(rw[quotient.operand(0)], rw[quotient.operand(1)]));
+        const term x = set_apart(rw[quotient.operand(0)]);
+        return rw.replace(quotient, set_apart(corrected_quotient(x, set_apart(rw[quotient.operand(1)]))));
       });
     }
   }
