@@ -47,6 +47,13 @@ TRAPS = {
         number("k", "int32", 5) + 'e = Einsum <equation = "ik,ik->i"> (x, x)  y = Div (e, k)',
         [{"K": 2, "x": [[2, 3], [3, 3]]}],
     ),
+    "the same, past a Reshape that does nothing": Trap(
+        "int32[2,2] x",
+        number("k", "int32", 5)
+        + number("s", "int64[1]", 2)
+        + 'e = Einsum <equation = "ik,ik->i"> (x, x)  r = Reshape (e, s)  y = Div (r, k)',
+        [{"x": [[2, 3], [3, 3]]}],
+    ),
     "an Einsum of nothing and a vector": Trap(
         "float[N,N] x, float[K] v",
         'y = Einsum <equation = "ik,k"> (x, v)',

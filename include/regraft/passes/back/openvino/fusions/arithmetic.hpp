@@ -53,10 +53,10 @@ inline bool has_dropped_axis(node reader, std::size_t input) {
 /// Arithmetic is fused into a reduction of integers, whose kernel then takes them for floats.
 inline bool follows_integer_reduction(node reader, std::size_t input) {
   const node reduction = reader.operand(input).producer();
-  if (reader.find("auto_broadcast") == nullptr || !is_integer(reader.operand(input).element())) return false;
-  return reduction.is<to::einsum>() ||
-         (reduction.is<to::reduce_sum, to::reduce_prod, to::reduce_max, to::reduce_min>() &&
-          reduction.operand(0).shape().sizes().size() > 1);
+  // A reshape between the two may be dropped.
+  if (reader.find("auto_broadcast") == nullptr && !rearranges(reader)) return false;
+  return is_integer(reader.operand(input).element()) &&
+         (reduction.is<to::einsum>() || (is_reduction(reduction) && rank_of(reduction.operand(0)) > 1));
 }
 
 /// A sum is fused into the convolution behind one of its terms, which at dynamic sizes does not broadcast.
