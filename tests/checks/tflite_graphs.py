@@ -55,13 +55,15 @@ class Refused(Unusable):
     """The command said that it has no lowering for the graph, and wrote nothing."""
 
 
-def exceeds_precision(model: onnx.ModelProto, values: list[np.ndarray]) -> bool:
+def exceeds_precision(model: onnx.ModelProto, feeds: Feeds, values: list[np.ndarray]) -> bool:
     """Whether a number is huge or infinite, or a NaN meets an op that leaves it open, or a convolution."""
     sizes = [(np.abs(array.astype(float)), array.dtype.kind == "f") for array in values]
     if any((size > (NEAR_OVERFLOW if is_float else LARGEST_INTEGER)).any() for size, is_float in sizes):
         return True
     convolves = not ops_in(model).isdisjoint({"Conv", "ConvTranspose"})
-    return is_left_open(model, values) or (convolves and any(np.isnan(size).any() for size, _ in sizes))
+    return is_left_open(model, feeds, values) or (
+        convolves and any(np.isnan(size).any() for size, _ in sizes)
+    )
 
 
 def prepared(seed: int, middle_passes: list[str]) -> tuple[Case, Trials]:
@@ -109,7 +111,7 @@ class TfliteJudge:
                 values = all_values(case.model, feeds)
                 has_empty = any(array.size == 0 for array in values)
                 is_undefined = has_empty and (got.size == want.size == 0 or bool((got != got).any()))
-                if is_undefined or exceeds_precision(case.model, values):
+                if is_undefined or exceeds_precision(case.model, feeds, values):
                     return False
                 sizes = {name: array.shape for name, array in feeds.items()}
                 raise Fault(f"differs {way}", f"{output.name} at {sizes} is {found}")

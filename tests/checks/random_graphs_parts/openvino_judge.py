@@ -53,7 +53,7 @@ def exceeds_precision(model: onnx.ModelProto, feeds: Feeds) -> bool:
     arrays = all_values(model, feeds)
     if any((np.abs(a.astype(float)) > LARGEST_EXACT_INTEGER).any() for a in arrays if a.dtype.kind in "iu"):
         return True
-    return is_left_open(model, arrays) or any(
+    return is_left_open(model, feeds, arrays) or any(
         a.dtype == np.float64 and not np.isfinite(a).all() for a in arrays
     )
 

@@ -38,9 +38,11 @@ def spoiled(b: Builder, model: onnx.ModelProto, feeds: Feeds) -> Feeds:
     return copies
 
 
-def is_left_open(model: onnx.ModelProto, values: list[np.ndarray]) -> bool:
-    ops, floats = ops_in(model), [array for array in values if array.dtype.kind == "f"]
-    return any(
-        ops & (OPEN_ON_BOTH | open_ops) and any(test(array).any() for array in floats)
-        for test, open_ops in ((np.isnan, OPEN_ON_NAN), (np.isinf, OPEN_ON_INFINITY))
+def is_left_open(model: onnx.ModelProto, feeds: Feeds, values: list[np.ndarray]) -> bool:
+    """An infinity counts only among the inputs: one that the graph itself makes must come out right."""
+    ops = ops_in(model)
+    has_nan = any(array.dtype.kind == "f" and np.isnan(array).any() for array in values)
+    is_infinite = any(array.dtype.kind == "f" and np.isinf(array).any() for array in feeds.values())
+    return (has_nan and bool(ops & (OPEN_ON_BOTH | OPEN_ON_NAN))) or (
+        is_infinite and bool(ops & (OPEN_ON_BOTH | OPEN_ON_INFINITY))
     )
