@@ -12,13 +12,13 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from openvino_traps import neighbours, single_ops, special_floats
+from openvino_traps import glue, neighbours, single_ops, special_floats
 from openvino_traps.trap import case_of
 from random_graphs import simplifications
 from random_graphs_parts.judge import Fault, Unusable, run_original
 from random_graphs_parts.openvino_judge import OpenVinoJudge
 
-TRAPS = single_ops.TRAPS | neighbours.TRAPS | special_floats.TRAPS
+TRAPS = single_ops.TRAPS | neighbours.TRAPS | glue.TRAPS | special_floats.TRAPS
 
 
 def main() -> int:

@@ -56,6 +56,13 @@ TRAPS = {
         "y = Softmax (x)  z = LogSoftmax (x)  c = Softmax <axis = 0> (x)",
         [{"x": [[1, NAN, 2], [0, -INF, 3]]}],
     ),
+    "the GELU of infinity, also spelled out": Trap(
+        "float[3] x",
+        "".join(number(name, "float", n) for name, n in (("root", 2**0.5), ("one", 1), ("half", 0.5)))
+        + """y = Gelu (x)  t = Gelu <approximate = "tanh"> (x)
+             d = Div (x, root)  e = Erf (d)  a = Add (e, one)  m = Mul (x, a)  z = Mul (m, half)""",
+        [{"x": [INF, NAN, 1]}],
+    ),
     "a remainder of infinity": Trap(
         "float[3] x, float[3] d", "y = Mod <fmod = 1> (x, d)", [{"x": [5, -5, 5], "d": [INF, -INF, 3]}]
     ),

@@ -14,7 +14,7 @@ def fixed_axes(x: Value) -> list[int]:
 
 
 def has_channels(x: Value, least_rank: int = 3) -> bool:
-    return least_rank <= x.rank <= 5 and x.shape[1].fixed
+    return least_rank <= x.rank <= 5 and x.shape[1].fixed and int(x.shape[1]) > 0
 
 
 def weights(b: Builder, extents: list[int]) -> Value:

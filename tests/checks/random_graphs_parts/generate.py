@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import onnx
 
-from . import chains, elementwise_ops, layer_ops, tensor_ops
+from . import chains, elementwise_ops, glue, layer_ops, tensor_ops
 from .builder import OPSETS, Builder
 from .control import add_motif
 from .judge import Case
@@ -13,7 +13,7 @@ from .special_floats import spoiled
 
 MAKERS = [
     (make, op)
-    for module in (elementwise_ops, tensor_ops, layer_ops, chains)
+    for module in (elementwise_ops, tensor_ops, layer_ops, chains, glue)
     for make, ops in module.MAKERS.items()
     for op in ops.split()
 ]

@@ -4,7 +4,7 @@ import copy
 import random
 import subprocess
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -124,8 +124,10 @@ def dependents(model: onnx.ModelProto, sources: set[str]) -> set[str]:
     return found
 
 
-def is_defined(model: onnx.ModelProto, feeds: Feeds, output: str) -> bool:
-    doubtful = [node for node in model.graph.node if node.op_type in ("Compress", "Concat", "Loop")]
+def is_defined(
+    model: onnx.ModelProto, feeds: Feeds, output: str, ops: Sequence[str] = ("Compress", "Concat", "Loop")
+) -> bool:
+    doubtful = [node for node in model.graph.node if node.op_type in ops]
     names = sorted({name for node in doubtful for name in [*node.input, *node.output] if name})
     if not names:
         return True

@@ -126,7 +126,14 @@ class OpenVinoJudge:
         for index, ((feeds, wanted), outputs) in enumerate(zip(trials, produced, strict=True)):
             for output, want, got in zip(case.model.graph.output, wanted, outputs, strict=True):
                 found = difference(want, got, tolerance, signed_zeros=False, overflows=False)
-                if not found or not is_defined(case.model, feeds, output.name):
+                if not found:
+                    continue
+                if not all(
+                    is_defined(case.model, feeds, other.name, ["Concat"]) for other in case.model.graph.output
+                ):
+                    self.runtime.restart()  # Parts that do not fit are copied out of bounds.
+                    continue
+                if not is_defined(case.model, feeds, output.name):
                     continue
                 if "--exact" not in case.flags and follows_tie(case.model, feeds, output.name):
                     continue

@@ -4,7 +4,7 @@ import numpy as np
 import onnx
 
 from .builder import Builder, Feeds
-from .judge import ops_in
+from .judge import all_nodes, ops_in
 
 # ONNX does not say what these make of NaN. In ONNX Runtime it depends on the place, as in a search, on the
 # order of a sum, or on the type.
@@ -17,6 +17,8 @@ OPEN_ON_INFINITY = {
     "BatchNormalization",
     "Clip",
     "Conv",
+    "DequantizeLinear",
+    "Einsum",
     "Erf",
     "Gelu",
     "InstanceNormalization",
@@ -27,7 +29,7 @@ WITH_SETTINGS = {"Clip", "Conv", "ConvTranspose", "DequantizeLinear"}
 
 def spoiled(b: Builder, model: onnx.ModelProto, feeds: Feeds) -> Feeds:
     """With a few NaN or infinities. Not in bounds, nor in weights, whose product with a pad is open."""
-    layers = [node for node in model.graph.node if node.op_type in WITH_SETTINGS]
+    layers = [node for node in all_nodes(model.graph.node) if node.op_type in WITH_SETTINGS]
     settings = {name for node in layers for name in node.input[1:]}
     specials = b.choice([[np.nan], [np.nan], [np.inf, -np.inf]])
     copies = {name: array.copy() for name, array in feeds.items()}

@@ -103,12 +103,13 @@ TEST_CASE("a guard against an empty axis is left out where the sizes make it nee
   CHECK_THAT(product("N,K", "K,3"), mentions("Select"));
   CHECK(product("N,K", "4,3") == "MatMul");
   CHECK(product("K,K", "K,3") == "MatMul");
-  const auto pool = [](const char* batch) {
+  const auto pool = [](const char* sizes) {
     return operations(
-        lowered(message("g (float[", batch, ",1,W] x) => (y) { y = AveragePool<kernel_shape=[2]>(x) }")));
+        lowered(message("g (float[", sizes, "] x) => (y) { y = AveragePool<kernel_shape=[2]>(x) }")));
   };
-  CHECK_THAT(pool("N"), mentions("Concat") && mentions("Slice-8"));
-  CHECK(pool("2") == "AvgPool");
+  CHECK_THAT(pool("N,1,4"), mentions("Concat") && mentions("Slice-8"));
+  CHECK_THAT(pool("2,1,W"), mentions("Pad-12") && mentions("Slice-8"));
+  CHECK(pool("2,C,4") == "AvgPool");
 }
 
 TEST_CASE("a Resize stays one layer where the runtime computes it rightly") {

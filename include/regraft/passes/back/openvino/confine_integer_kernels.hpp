@@ -24,18 +24,33 @@ struct scaled_value {
   std::int64_t channels = 0;
 };
 
-/// The runtime takes any floats times a constant for dequantized ones. That does harm if the constant is no
-/// scalar, or if another was subtracted first. Weights go to their product as they are.
-inline bool looks_dequantized(node product) {
-  if (product.is<to::batch_norm_inference>()) return true;
-  if (!product.is<to::multiply, to::divide>() || !is_floating(product.out().element())) return false;
-  const std::size_t side = is_stored(product.operand(1)) ? 0 : 1;
-  const out_port x = product.operand(side);
-  const out_port factor = product.operand(1 - side);
-  if (!is_stored(factor) || is_stored(x)) return false;
+/// The operand that is not stored, if `layer` has one of each kind.
+inline out_port variable_of(node layer) {
+  if (is_stored(layer.operand(0)) == is_stored(layer.operand(1))) return {};
+  return layer.operand(is_stored(layer.operand(0)) ? 1 : 0);
+}
+
+inline bool is_scaled(const out_port& x) {
+  const node maker = x.producer();
+  return maker.is<to::negative>() ||
+         (maker.is<to::multiply, to::divide, to::subtract>() && variable_of(maker));
+}
+
+/// The runtime takes any floats times a constant for dequantized ones, and a constant term behind that for
+/// a zero point. That does harm if a constant is no scalar, or if another was subtracted first. Weights go to
+/// their product as they are.
+inline bool looks_dequantized(node layer) {
+  if (layer.is<to::batch_norm_inference>()) return true;
+  if (!layer.is<to::add, to::subtract, to::multiply, to::divide>() || !is_floating(layer.out().element()))
+    return false;
+  const out_port x = variable_of(layer);
+  if (!x) return false;
+  const bool varies = layer.operand(x == layer.operand(0) ? 1 : 0).shape().element_count() != 1;
+  if (layer.is<to::add, to::subtract>())
+    return varies && (is_scaled(x) || (layer.is<to::subtract>() && x == layer.operand(1)));
   if (x.producer().is<to::subtract>() && is_stored(x.producer().operand(1)))
     return !is_stored(x.producer().operand(0));
-  return factor.shape().element_count() != 1;
+  return varies;
 }
 
 /// Whether `reader` goes wrong if the runtime takes plain floats at `input` for dequantized ones. A norm's

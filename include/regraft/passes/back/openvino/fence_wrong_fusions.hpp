@@ -30,18 +30,29 @@ inline constexpr std::array wrong_fusions{is_widened_by_constant,
                                           pads_deconvolution,
                                           cuts_single_channel,
                                           reduces_added_axes,
+                                          picks_from_split,
                                           passes_for_shuffle,
                                           is_scaled_by_place,
                                           may_overwrite_invariant,
                                           may_broadcast_into_convolution,
-                                          follows_widening,
+                                          sinks_into_concat,
+                                          may_lose_conversion,
+                                          may_merge_transposes,
                                           scales_unusual_product,
                                           pads_beyond_window,
                                           shares_number_across_attention};
 
-inline bool needs_fence(node reader, std::size_t input) {
+inline bool is_fusible(node reader) {
   const auto has_rank = [](const out_port& value) { return value && value.shape().has_rank(); };
-  if (reader.op().domain != to::domain || !std::ranges::all_of(reader.operands(), has_rank)) return false;
+  return reader.op().domain == to::domain && std::ranges::all_of(reader.operands(), has_rank);
+}
+
+inline outcome add_leading_axes(node reader, std::size_t input, std::int64_t count, rewriter& rw) {
+  reader.set_operand(input, make<to::unsqueeze>(rw[reader.operand(input)], axis_range(0, count)));
+  return {};
+}
+
+inline bool needs_fence(node reader, std::size_t input) {
   return !is_fence(reader) && !is_fence(reader.operand(input).producer()) &&
          std::ranges::any_of(wrong_fusions, [&](const auto is_wrong) { return is_wrong(reader, input); });
 }
@@ -62,9 +73,12 @@ struct pass<passes::fence_wrong_fusions> {
     using namespace to_openvino;
     constexpr std::size_t most_fused_inputs = 3;
     for (const node reader : scope.nodes()) {
+      if (!is_fusible(reader)) continue;
       for (std::size_t input = 0; input < std::min(reader.input_count(), most_fused_inputs); ++input) {
-        if (!needs_fence(reader, input)) continue;
-        rw.attempt(reader, [&] { return fence(reader, input, rw); });
+        const std::int64_t added = axes_added_by_constant(reader, input);
+        if (added > 0) rw.attempt(reader, [&] { return add_leading_axes(reader, input, added, rw); });
+        if (added > 0 || needs_fence(reader, input))
+          rw.attempt(reader, [&] { return fence(reader, input, rw); });
       }
     }
   }

@@ -14,13 +14,13 @@ namespace regraft {
 
 namespace passes {
 struct hold_body_outputs;
-struct enclose_bodies;
+struct hide_empty_sizes;
 }  // namespace passes
 
 template <>
 struct pass<passes::hold_body_outputs> {
   static constexpr phase stage = phase::back;
-  using run_after = list<passes::enclose_bodies>;
+  using run_after = list<passes::hide_empty_sizes>;
 
   static void run(body scope, rewriter& rw) {
     for (const node holder : scope.nodes()) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 #include <vector>
 
 #include "regraft/passes/back/openvino/helpers/nan_masks.hpp"
@@ -36,7 +37,16 @@ inline bool spreads_along_rows(const out_port& rows, int steps = 4) {
   });
 }
 
+/// The runtime's Gelu makes NaN of infinity. So would most sums, which keep the layer free to be fused.
+inline bool drops_infinity(node layer) {
+  return layer.is<to::gelu>() && layer.notes().find<nan_is_kept>() == nullptr &&
+         layer.out().any_destination([](const in_port& use) {
+           return !is_product(use.consumer()) && !use.consumer().is<to::shape_of>();
+         });
+}
+
 inline bool drops_nan(node layer) {
+  if (drops_infinity(layer)) return true;
   if (!layer.is<to::relu, to::clamp, to::maximum, to::minimum, to::exp, to::softmax, to::log_softmax>())
     return false;
   if (!is_floating(layer.out().element()) || is_fence(layer) || layer.notes().find<nan_is_kept>() != nullptr)
@@ -79,6 +89,10 @@ inline term keeping_nan(node layer, const std::vector<out_port>& sources, rewrit
     return or_nan_of<to::minimum>(again(raised), raised);
   }
   const term plain = rw[rw.make_like(layer, layer.operands())];
+  if (layer.is<to::gelu>()) {
+    const term is_infinite = broadcasting<to::equal>(x, std::numeric_limits<double>::infinity());
+    return broadcasting<to::select>(is_infinite, x, noted_as_kept(plain));
+  }
   if (layer.is<to::softmax, to::log_softmax>()) return with_nan_along_axis(plain);
   const auto or_nan = layer.is<to::minimum>() ? or_nan_of<to::minimum> : or_nan_of<to::maximum>;
   const term result = or_nan(plain, sources.back());

@@ -16,9 +16,16 @@ namespace to_openvino {
 /// The runtime folds a permutation of the channels into a following convolution as if it were its own
 /// inverse, which a shuffle is not. It leaves alone a Gather whose axis counts from the back.
 inline outcome gather_along(const site& op) {
+  const std::int64_t picked = from_front(op[from::gather::axis], op.in());
+  // It drops one that picks the only element, whatever axes the indices have.
+  if (op.in().shape()[picked] == 1 && op.in(1).value() && op.in(1).value().size() == 1) {
+    const std::int64_t added = rank_of(op.in(1)) - 1;
+    if (added == 0) return pass_through(op);
+    return op.become(added < 0 ? squeeze(op.in(), {picked})
+                               : unsqueeze(op.in(), axis_range(picked, picked + added)));
+  }
   const bool may_permute_channels = rank_of(op.in(0)) > 2 && rank_of(op.in(1)) == 1;
-  const std::int64_t axis =
-      from_front(op[from::gather::axis], op.in()) - (may_permute_channels ? rank_of(op.in()) : 0);
+  const std::int64_t axis = picked - (may_permute_channels ? rank_of(op.in()) : 0);
   return op.become<to::gather>(op.in(0), op.in(1), make_scalar(axis), to::gather::batch_dims = 0);
 }
 

@@ -51,7 +51,6 @@ outcome change_rank(const site& op) {
   const auto axes = std::same_as<Op, to::squeeze> ? onnx_semantics::squeezed_axes(op.root())
                                                   : onnx_semantics::unsqueezed_axes(op.root());
   if (!axes) return refuse("its axes are unknown");
-  if (op.in().shape().element_count() == 0) return refuse("the runtime would solve for a size beside a 0");
   return op.become<Op>(op.in(), as_ints(*axes));
 }
 
@@ -61,30 +60,38 @@ inline outcome permute(const site& op) {
   if (!order) return refuse("its perm is no permutation");
   // The runtime may make it a Reshape, in whose target a size of 0 copies another, or leaves a -1 open.
   const shape& sizes = op.in().shape();
-  const auto target = [&] { return gather(shape_of(op.in()), as_ints(*order)); };
-  if (sizes.element_count() == 0) return op.become(broadcast_to(scalar_like(op.in(), 0), target()));
   ints moved = as_ints(*order);
   std::erase_if(moved, [&](std::int64_t axis) { return sizes[axis] == 1; });
   const auto is_open = [](const dim& size) { return !size.is_constant(); };
   if (std::ranges::is_sorted(moved) && std::ranges::count_if(sizes, is_open) > 1 &&
       !provably_positive(sizes.element_count()))
-    return op.become<to::reshape>(op.in(), target(), to::reshape::special_zero = 0);
+    return op.become<to::reshape>(op.in(), gather(shape_of(op.in()), as_ints(*order)),
+                                  to::reshape::special_zero = 0);
   return op.become<to::transpose>(op.in(), as_ints(*order));
 }
 
-/// The runtime drops an operand without elements, although it may add to the size of the joined axis.
+/// The runtime drops an operand without elements, although it may add to the size of the joined axis. Of a
+/// size that depends on data, it may know that it is 0 where inference does not.
 inline outcome join(const site& op) {
   const std::int64_t axis = from_front(op[from::concat::axis], op.out());
   const std::vector<out_port> parts = op.root().operands();
-  const auto is_hollow = [&](const out_port& part) {
-    return std::ranges::count(part.shape(), dim(0)) > (part.shape()[axis] == 0 ? 1 : 0);
+  const auto part_with = [&](bool (*test)(const dim&)) {
+    const auto found = std::ranges::find_if(parts, [&](const out_port& part) {
+      return std::ranges::count_if(part.shape(), test) > (test(part.shape()[axis]) ? 1 : 0);
+    });
+    return op.rw()[found == parts.end() ? out_port() : *found];
   };
-  if (std::ranges::none_of(parts, is_hollow)) return op.become<to::concat>(parts, to::concat::axis = axis);
+  const term hollow = part_with([](const dim& size) { return size == 0; });
+  const term model = hollow ? hollow : part_with([](const dim& size) {
+    return !size.follows_from_inputs() && !provably_positive(size);
+  });
+  if (!model) return op.become<to::concat>(parts, to::concat::axis = axis);
   term length = count_of(op.in(), {axis});
   for (std::size_t index = 1; index < parts.size(); ++index) length = length + count_of(op.in(index), {axis});
-  const term model = op.rw()[*std::ranges::find_if(parts, is_hollow)];
   const term sizes = size_list({sizes_of(model, 0, axis), length, sizes_of(model, axis + 1, rank_of(model))});
-  return op.become(broadcast_to(scalar_like(model, 0), sizes));
+  if (hollow) return op.become(broadcast_to(scalar_like(model, 0), sizes));
+  return op.become<to::reshape>(op.rw().make<to::concat>(parts, to::concat::axis = axis), sizes,
+                                to::reshape::special_zero = 0);
 }
 
 /// From opset 18 on, the parts are as long as an even share rounded up, and the last takes the rest.
@@ -153,23 +160,18 @@ inline outcome read_shape(const site& op) {
   return op.become<to::shape_of>(op.in(), to::shape_of::output_type = "i64");
 }
 
+/// The runtime drops a Broadcast to sizes of 1, and with it the axes that it adds.
 inline outcome expand(const site& op) {
   if (op.in(1).shape()[0] == 0) return pass_through(op);
-  return op.become<to::broadcast>(op.in(0), op.in(1), to::broadcast::mode = "bidirectional");
+  const bool may_be_dropped = !op.in().shape().is_static();
+  const term x = unsqueeze(op.in(), axis_range(0, may_be_dropped ? rank_of(op.out()) - rank_of(op.in()) : 0));
+  return op.become<to::broadcast>(x, op.in(1), to::broadcast::mode = "bidirectional");
 }
 
-/// Given repeats that it learns at run time, the runtime tiles at most three axes rightly.
 inline outcome tile(const site& op) {
-  const std::size_t rank = op.in().shape().rank();
-  if (rank <= 3 || op.in(1).value()) return op.become<to::tile>(op.in(0), op.in(1));
-  term x = op.in();
-  for (std::size_t axis = 0; axis < rank; ++axis) {
-    if (op.in().shape()[axis] == op.out().shape()[axis]) continue;
-    std::vector<bool> chosen(rank);
-    chosen[axis] = true;
-    x = make<to::tile>(x, select(make_tensor(chosen), op.in(1), 1));
-  }
-  return x == op.in() ? pass_through(op) : op.become(x);
+  if (rank_of(op.in()) > 3 && !(op.in(1).value() && op.in().shape().is_static()))
+    return refuse("at dynamic sizes, the runtime tiles at most three axes rightly");
+  return op.become<to::tile>(op.in(0), op.in(1));
 }
 
 inline outcome constant_of_shape(const site& op) {

@@ -51,12 +51,19 @@ inline outcome matrix_product(const site& op) {
   const std::int64_t transpose_a = op[from::gemm::trans_a] != 0 ? 1 : 0;
   const std::int64_t transpose_b = op[from::gemm::trans_b] != 0 ? 1 : 0;
   const term b = op.in(1);
+  if (op.in().shape()[-1 - transpose_a] == 0) {
+    if (const term zeros = zeros_for_output(op)) return op.become(has_bias ? zeros + op.in(2) : zeros);
+  }
   // The runtime cannot fuse two products if one has a single weight.
   if (transpose_a == 0 && b.shape() == shape{1, 1})
     return op.become(has_bias ? (op.in() * reshape(b, {1})) + op.in(2) : op.in() * reshape(b, {1}));
   // The runtime drops the leading axes that quantized weights have beyond those of the data.
   const std::int64_t missing = rank_of(op.in()) > 1 ? rank_of(b) - rank_of(op.in()) : 0;
   const term a = unsqueeze(op.in(), axis_range(0, std::max<std::int64_t>(missing, 0)));
+  // Nor does it broadcast data at dynamic sizes along a stack of weights, if that has three axes.
+  if (rank_of(a) == 3 && rank_of(b) == 3 && b.shape().is_static() && !a.shape().is_static() &&
+      b.shape()[0] != 1 && !provably_different(a.shape()[0], 1))
+    return op.become(squeeze(matmul(unsqueeze(a, {0}), unsqueeze(b, {0})), {0}));
   const std::int64_t summed_of_a = rank_of(a) - 1 - transpose_a;
   const std::int64_t summed_of_b = std::max<std::int64_t>(rank_of(b) - 2 + transpose_b, 0);
   term sums =

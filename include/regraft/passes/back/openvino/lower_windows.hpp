@@ -130,6 +130,29 @@ term pooled_means(const term& x, const window& slide, bool counts_pads) {
   return pooled<Op>(x, slide, Op::exclude_pad = counts_pads ? 0 : 1);
 }
 
+/// For each axis of `x` that may be too short for one window, the size that is not. 0 for the others.
+inline ints missing_room(const out_port& x, const window& slide) {
+  ints least{1, 0};
+  for (std::size_t index = 0; index < slide.axes.size(); ++index) {
+    const std::int64_t needed = slide.axes[index].extent() - slide.before[index] - slide.after[index];
+    least.push_back(slide.is_explicit() ? std::max<std::int64_t>(needed, 1) : 1);
+  }
+  for (std::size_t axis = 0; axis < least.size(); ++axis) {
+    if (provably_at_most(least[axis], x.shape()[axis])) least[axis] = 0;
+  }
+  return least;
+}
+
+/// The number of windows along `axis` of `x`, as a vector.
+inline term window_count(const term& x, std::int64_t axis, const window& slide) {
+  const term size = count_of(x, {axis});
+  if (axis == 0) return size;
+  const auto index = static_cast<std::size_t>(axis - 2);
+  const std::int64_t reach =
+      slide.is_explicit() ? slide.axes[index].extent() - slide.before[index] - slide.after[index] : 1;
+  return max(size + (slide.strides[index] - reach), 0) / slide.strides[index];
+}
+
 inline outcome pool(const site& op) {
   if (rank_of(op.in()) > 5) return refuse("OpenVINO slides windows along three axes at most");
   auto slide = window_of(op.root());
@@ -142,8 +165,7 @@ inline outcome pool(const site& op) {
     return refuse("the runtime misplaces SAME windows that give indices, unless the sizes are static");
   const ints extra = overhang(op.root(), *slide);
   bool counts_pads = op[from::average_pool::count_include_pad] != 0;
-  const bool has_batch = provably_positive(op.in().shape()[0]);
-  term x = has_batch ? op.in() : with_some_batch(op.in());
+  term x = op.in();
   if (counts_pads && std::ranges::max(extra) > 0) {
     if (slide->is_dilated()) return refuse("runtimes disagree on what its dilated last window counts");
     // The pads count, and the overhang does not.
@@ -151,14 +173,22 @@ inline outcome pool(const site& op) {
     counts_pads = false;
   }
   for (std::size_t index = 0; index < extra.size(); ++index) slide->after[index] += extra[index];
+  // The runtime crashes if there is no window, or leaves the output of the run before.
+  const ints least = missing_room(x, *slide);
+  const bool has_short_side = *std::max_element(least.begin() + 2, least.end()) > 0;
+  const term roomy = has_short_side ? at_least(x, least) : least[0] > 0 ? with_some_batch(x) : x;
 
   const auto means = slide->is_dilated() ? pooled_means<to::avg_pool_16> : pooled_means<to::avg_pool>;
   std::vector<out_port> found = op.root().is<from::max_pool>()
-                                    ? pooled_maxima(op, x, *slide)
-                                    : std::vector<out_port>{means(x, *slide, counts_pads)};
-  for (out_port& part : found) {
-    if (!has_batch) part = cropped(op.rw()[part], 0, count_of(op.in(), {0}));
-  }
+                                    ? pooled_maxima(op, roomy, *slide)
+                                    : std::vector<out_port>{means(roomy, *slide, counts_pads)};
+  ints axes = axis_range(0, least.size());
+  std::erase_if(axes, [&](std::int64_t axis) { return least[static_cast<std::size_t>(axis)] == 0; });
+  if (axes.empty()) return op.become(found);
+  std::vector<term> ends;
+  for (const std::int64_t axis : axes) ends.push_back(window_count(x, axis, *slide));
+  for (out_port& part : found)
+    part = make<to::slice>(op.rw()[part], ints(axes.size(), 0), size_list(ends), ints(axes.size(), 1), axes);
   return op.become(found);
 }
 

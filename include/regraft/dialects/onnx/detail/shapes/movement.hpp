@@ -90,7 +90,10 @@ inline void slice(inference& op) {
   if (!ranges) {
     if (sizes.has_rank() && listed_bounds(op))
       op.contradiction("an axis is repeated or out of range, or a step is 0");
-    return set_shape(op, rank_only(sizes));
+    if (!sizes.has_rank()) return set_shape(op, {});
+    dims counts = sizes.sizes();
+    std::ranges::replace_if(counts, [](const dim& size) { return size != 0; }, dim());
+    return set_shape(op, std::move(counts));
   }
   dims counts;
   for (const slice_range& range : *ranges) counts.push_back(range.count);

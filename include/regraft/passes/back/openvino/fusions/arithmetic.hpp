@@ -11,34 +11,43 @@
 
 namespace regraft::to_openvino {
 
-/// Norms, activations and biases are matched by their constants' values, whatever axes those add.
+inline bool works_with_constant(node reader, std::size_t input) {
+  return is_arithmetic(reader) && is_floating(reader.out().element()) && !is_stored(reader.operand(input)) &&
+         is_stored(reader.operand(1 - input));
+}
+
+/// The axes that a constant adds to its partner. They are lost wherever the runtime goes by its value alone.
+inline std::int64_t axes_added_by_constant(node reader, std::size_t input) {
+  if (!works_with_constant(reader, input)) return 0;
+  return std::max<std::int64_t>(rank_of(reader.operand(1 - input)) - rank_of(reader.operand(input)), 0);
+}
+
+/// Norms, activations and biases are matched by their constants' values, whatever axes those stretch.
 inline bool is_widened_by_constant(node reader, std::size_t input) {
-  if (!is_arithmetic(reader)) return false;
+  if (!works_with_constant(reader, input)) return false;
   const out_port x = reader.operand(input);
   const out_port other = reader.operand(1 - input);
-  if (!is_floating(x.element()) || is_stored(x) || !is_stored(other)) return false;
-  if (other.shape().rank() > x.shape().rank()) return true;
   for (std::int64_t axis = -1; axis >= -std::ssize(other.shape().sizes()); --axis) {
     if (other.shape()[axis] != 1 && !provably_different(x.shape()[axis], 1)) return true;
   }
   return false;
 }
 
-/// The axes that such a constant adds are lost if its reader starts a pattern.
-inline bool follows_widening(node reader, std::size_t input) {
-  const node maker = reader.operand(input).producer();
-  return is_arithmetic(maker) && std::ranges::any_of(std::array{0U, 1U}, [&](std::size_t side) {
-           return is_stored(maker.operand(side)) && !is_stored(maker.operand(1 - side)) &&
-                  maker.operand(side).shape().rank() > maker.operand(1 - side).shape().rank();
-         });
+/// An Abs is moved into a Concat of vectors, for its other readers too.
+inline bool sinks_into_concat(node reader, std::size_t input) {
+  const out_port x = reader.operand(input);
+  return reader.is<to::abs>() && rank_of(x) == 1 && behind_fusible_layers(x).is<to::concat>();
 }
 
-/// A factor is moved into a MatMul's weights as though they were a matrix of floats.
+/// A Convert before a NonZero is dropped, although it may make zeros.
+inline bool may_lose_conversion(node reader, std::size_t input) {
+  return reader.is<to::non_zero>() && is_integer(reader.operand(input).element());
+}
+
+/// A factor is moved into a MatMul's weights as though they were a matrix.
 inline bool scales_unusual_product(node reader, std::size_t input) {
   const node product = reader.operand(input).producer();
-  if (!product.is<to::matmul>()) return false;
-  if (product.operand(1).shape().rank() == 1) return !reader.is<to::shape_of>();
-  return reader.is<to::multiply, to::divide>() && is_integer(product.out().element());
+  return product.is<to::matmul>() && product.operand(1).shape().rank() == 1 && !reader.is<to::shape_of>();
 }
 
 /// A reduction that drops its axis broadcasts along another, but is still taken for a norm's or a softmax's.
@@ -50,22 +59,27 @@ inline bool has_dropped_axis(node reader, std::size_t input) {
          x.shape().rank() < x.producer().operand(0).shape().rank();
 }
 
-/// Arithmetic is fused into a reduction of integers, whose kernel then takes them for floats.
+/// Arithmetic is fused into a reduction or a product of integers, whose kernel then takes them for floats.
 inline bool follows_integer_reduction(node reader, std::size_t input) {
-  const node reduction = reader.operand(input).producer();
-  // A reshape between the two may be dropped.
-  if (reader.find("auto_broadcast") == nullptr && !rearranges(reader)) return false;
-  return is_integer(reader.operand(input).element()) &&
-         (reduction.is<to::einsum>() || (is_reduction(reduction) && rank_of(reduction.operand(0)) > 1));
+  const out_port x = reader.operand(input);
+  if (!is_integer(x.element()) || !(is_reduction(x.producer()) || is<to::einsum, to::matmul>(x)))
+    return false;
+  // A layer between the two may be dropped.
+  return reader.find("auto_broadcast") != nullptr || rearranges(reader) ||
+         (reader.output_count() == 1 && reader.out().shape() == x.shape());
 }
 
 /// A sum is fused into the convolution behind one of its terms, which at dynamic sizes does not broadcast.
 inline bool may_broadcast_into_convolution(node reader, std::size_t input) {
-  if (!reader.is<to::add, to::subtract>() || is_stored(reader.operand(1 - input))) return false;
-  const shape& own = reader.operand(input).shape();
-  const shape& other = reader.operand(1 - input).shape();
-  if (own == other || (own.extents() && other.extents())) return false;
-  return behind_fusible_layers(reader.operand(input)).is<to::convolution, to::group_convolution>();
+  const bool is_norm = reader.is<to::batch_norm_inference>() && input == 0;
+  if (!is_norm && !reader.is<to::add, to::subtract>()) return false;
+  const out_port x = reader.operand(input);
+  const auto broadcasts = [&](const out_port& other) {
+    return !is_stored(other) && other.shape() != x.shape() &&
+           !(x.shape().is_static() && other.shape().is_static());
+  };
+  return std::ranges::any_of(reader.operands(), broadcasts) &&
+         behind_fusible_layers(x).is<to::convolution, to::group_convolution>();
 }
 
 /// A factor before a convolution is moved into its weights if the shapes fit, be it one for each place.

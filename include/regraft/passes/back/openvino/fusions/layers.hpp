@@ -28,8 +28,9 @@ inline bool rearranges(node layer) {
 inline node behind_fusible_layers(out_port x) {
   constexpr int longest_fusion = 32;
   for (int step = 0; step < longest_fusion; ++step) {
-    if (is_product(x.producer()) || is_reduction(x.producer()) || x.producer().is<to::interpolate>()) break;
-    std::vector<out_port> variables = x.producer().operands();
+    const node maker = x.producer();
+    if (is_product(maker) || is_reduction(maker) || maker.is<to::interpolate, to::transpose>()) break;
+    std::vector<out_port> variables = maker.operands();
     std::erase_if(variables, [](const out_port& given) { return !given || is_stored(given); });
     if (variables.size() != 1 || variables.front().shape() != x.shape()) break;
     x = variables.front();

@@ -20,11 +20,23 @@ inline bool may_overwrite_invariant(node reader, std::size_t input) {
          is_computable(source.out().element());
 }
 
-/// A reduction is moved ahead of the axes that were added for it, which then come out in other places.
+/// A reduction is moved ahead of the axes that were added for it, which then come out in other places. Many a
+/// static Reshape passes for adding axes.
 inline bool reduces_added_axes(node reader, std::size_t input) {
-  const node maker = reader.operand(input).producer();
-  return input == 0 && is_reduction(reader) && reader[to::reduce_sum::keep_dims] != 0 &&
-         maker.is<to::reshape, to::unsqueeze>() && rank_of(maker.out()) > rank_of(maker.operand(0));
+  const out_port x = reader.operand(input);
+  if (input != 0 || !is_reduction(reader) || !is<to::reshape, to::unsqueeze>(x)) return false;
+  const bool may_pass =
+      is<to::reshape>(x) && x.shape().is_static() && std::ranges::count(x.shape(), dim(1)) > 0;
+  return (may_pass || reader[to::reduce_sum::keep_dims] != 0) &&
+         rank_of(x) > rank_of(x.producer().operand(0));
+}
+
+/// A Gather from a Concat of vectors is replaced by the layer behind it, even by one of several outputs.
+inline bool picks_from_split(node reader, std::size_t input) {
+  const out_port x = reader.operand(input);
+  return input == 0 && reader.is<to::gather>() && is<to::concat>(x) && rank_of(x) == 1 &&
+         std::ranges::any_of(x.producer().operands(),
+                             [](const out_port& part) { return part.producer().output_count() > 1; });
 }
 
 /// A Transpose between two reshapes is tried for a shuffle of channels, as if only its batch were dynamic.
@@ -34,6 +46,18 @@ inline bool passes_for_shuffle(node reader, std::size_t input) {
   const auto order = middle.operand(1).known().integers();
   return order && order->size() > 3 && order->front() != 0 && !middle.out().shape().extents() &&
          rearranges(middle.operand(0).producer());
+}
+
+/// Transposes are merged across layers. If the two move only axes of 1 they become a Reshape, whose target
+/// copies a size where it has a 0.
+inline bool may_merge_transposes(node reader, std::size_t input) {
+  const shape& sizes = reader.operand(input).shape();
+  if (input != 0 || !reader.is<to::transpose>() || provably_positive(sizes.element_count())) return false;
+  const auto is_open = [](const dim& size) { return !size.is_constant(); };
+  if (std::ranges::count(sizes, dim(1)) == 0 || std::ranges::count_if(sizes, is_open) < 2) return false;
+  node maker = behind_fusible_layers(reader.operand(0));
+  if (is_reduction(maker)) maker = behind_fusible_layers(maker.operand(0));
+  return maker.is<to::transpose>();
 }
 
 /// A Broadcast is moved past its reader, with sizes that are right only if none is 0.

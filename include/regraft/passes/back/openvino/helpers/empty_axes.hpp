@@ -10,14 +10,17 @@
 
 namespace regraft::to_openvino {
 
+/// `x`, with zeros behind each axis that is shorter than `least` says.
+inline term at_least(const term& x, const ints& least) {
+  const term sizes = shape_of(x);
+  return make<to::pad>(x, ints(least.size(), 0), max(sizes, least) - sizes, to::pad::pad_mode = "constant");
+}
+
 /// `x`, with zeros in a size of 1 where one of `axes` is empty.
 inline term never_empty(const term& x, const ints& axes) {
-  if (axes.empty()) return x;
-  const ints none(x.shape().rank(), 0);
-  ints least = none;
+  ints least(x.shape().rank(), 0);
   for (const std::int64_t axis : axes) least[static_cast<std::size_t>(axis)] = 1;
-  const term sizes = shape_of(x);
-  return make<to::pad>(x, none, max(sizes, least) - sizes, to::pad::pad_mode = "constant");
+  return axes.empty() ? x : at_least(x, least);
 }
 
 /// The same for axis 0 alone, which the runtime does faster as a Concat.

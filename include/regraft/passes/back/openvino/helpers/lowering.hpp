@@ -37,25 +37,27 @@ inline outcome check_values(node subject, bool (*takes)(element_type)) {
   return {};
 }
 
-/// For an output that is empty, but of no static shape: an operand that is just the same. It may be null.
-inline out_port empty_twin(node subject) {
-  if (subject.output_count() != 1 || !is_pure(subject) ||
-      std::ranges::count(subject.out().shape(), dim(0)) == 0)
-    return {};
-  for (const out_port& operand : subject.operands()) {
-    if (operand && operand.element() == subject.out().element() && operand.shape() == subject.out().shape())
-      return operand;
-  }
-  return {};
+inline term broadcast_to(const term& element, const term& sizes) {
+  return make<to::broadcast>(element, sizes, to::broadcast::mode = "numpy");
+}
+
+/// Zeros in the shape of the output, if its sizes are those of the first operands. Otherwise null.
+inline term zeros_for_output(const site& op) {
+  if (!op.in()) return op.in();
+  const term sizes = sizes_as_value(op.out().shape().sizes(), {op.in(), op.in(1) ? op.in(1) : op.in()});
+  return sizes ? broadcast_to(op.constant(make_scalar(op.out().element(), 0)), sizes) : sizes;
 }
 
 /// `Lower`, at a node whose values all have a rank and a type that it `Takes`, unless the result is known.
+/// That of an empty one is: the runtime's own rewrites take a static 0 for a size to copy or to solve for.
 template <lowering Lower, bool (*Takes)(element_type) = is_computable>
 outcome checked(const site& op) {
   if (outcome usable = check_values(op.root(), Takes); !usable) return usable;
   if (const tensor known = settled_value(op.root())) return op.become(op.constant(known));
-  const out_port twin = empty_twin(op.root());
-  return twin ? op.become(twin) : Lower(op);
+  if (op.root().output_count() == 1 && is_pure(op.root()) && op.out().shape().element_count() == 0) {
+    if (const term nothing = zeros_for_output(op)) return op.become(nothing);
+  }
+  return Lower(op);
 }
 
 /// An elementwise `Op` of several operands.
@@ -81,10 +83,6 @@ inline term on_axis(const term& values, std::int64_t axis, std::int64_t rank) {
   ints target(static_cast<std::size_t>(rank), 1);
   target.at(static_cast<std::size_t>(axis)) = -1;
   return reshape(values, target);
-}
-
-inline term broadcast_to(const term& element, const term& sizes) {
-  return make<to::broadcast>(element, sizes, to::broadcast::mode = "numpy");
 }
 
 inline term clamped(const term& x, float least, float most) {
