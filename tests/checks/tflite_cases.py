@@ -250,6 +250,48 @@ class Writing(Conversion):
             feeds = {"x": np.array(x, np.float32), "none": np.zeros(0, np.float32)}
             self.assertEqual(self.check(text, feeds, 0)["WHILE"], 1)
 
+    def test_windows_run_on_an_empty_batch(self) -> None:
+        layers = "c = Conv(x, w)  p = MaxPool<kernel_shape = [2, 2]>(c)  y = Flatten(p)"
+        steps = "q = QuantizeLinear(i, s)  x = DequantizeLinear(q, s)"
+        for inputs, outputs, nodes in (
+            ("x", "float[] y", layers),
+            ("x", "float[] y, int64[] sizes", f"{layers}  sizes = Shape(p)"),
+            ("x", "float[] t", f"{layers}  t = ReduceSum(y, first)"),
+            (
+                "i",
+                "uint8[] t, int64[] n",
+                f"{steps}  t = MaxPool<kernel_shape = [2, 2]>(q)  {layers}  n = Shape(y)",
+            ),
+        ):
+            text = f"""g (float[N,2,6,6] {inputs}) => ({outputs})
+                <int64[1] first = {{0}}, float s = {{0.1}}> {{ {nodes} }}"""
+            for batch in (0, 2):
+                with self.subTest(outputs, batch=batch):
+                    self.check(text, {inputs: normal(batch, 2, 6, 6)}, 1e-4, w=normal(3, 2, 3, 3))
+
+    def test_a_batch_that_is_never_empty_has_no_guard(self) -> None:
+        text = "g (float[N,2,6,6] x) => (float[] y) { y = Conv(x, w) }"
+        given = {"x": normal(1, 2, 6, 6)}
+        for flags, pads in (((), 1), (("--dim", "N=1.."), 0)):
+            self.assertEqual(self.check(text, given, 1e-4, *flags, w=normal(3, 2, 3, 3))["PAD"], pads)
+
+    def test_an_output_may_be_empty(self) -> None:
+        text = "g (float[N] x, int64[1] n) => (float[] y) <int64[1] z = {0}> { y = Slice(x, z, n) }"
+        self.check(text, {"x": normal(3), "n": np.array([0])}, 0)
+
+    def test_the_extremes_of_no_bytes_are_those_of_their_type(self) -> None:
+        text = """g (int8[2,N] x) => (int8[] y, int8[] z) <int64[1] a = {1}> {
+            y = ReduceMax(x, a)  z = ReduceMin(x, a) }"""
+        self.check(text, {"x": np.zeros((2, 0), np.int8)}, 0)
+
+    def test_nan_comes_through(self) -> None:
+        x = normal(1, 2, 4, 4, 4)
+        x[0, 1, 2, 2, 2] = np.nan
+        text = "g (float[1,2,4,4,4] x) => (float[] y, float[] z) { y = Conv(x, w)  z = Max(x, k) }"
+        self.check(text, {"x": x}, 1e-4, w=normal(2, 2, 2, 2, 2), k=np.ones((1,) * 5, np.float32))
+        text = "g (float[1,2,4] x, float[2,1,1] w) => (float[] y) { y = Conv<group = 2>(x, w) }"
+        self.check(text, {"x": x[:, :, 2, 2], "w": normal(2, 1, 1)}, 1e-4)
+
     def test_each_op_has_the_lowest_version_that_serves(self) -> None:
         text = """g (float[1,4,5,5] x) => (float[] a, float[] b, float[] c) {
             a = Conv(x, w)  b = Conv<group = 2>(x, v)  c = Conv<group = 4, dilations = [2, 2]>(x, u) }"""

@@ -6,7 +6,7 @@
 The graphs are those that random_graphs.py converts to OpenVINO IR. Each must give the original's outputs
 under LiteRT, at each binding of its symbols. The file is then converted back to ONNX, which must give them
 under ONNX Runtime. Trials that docs/tflite.md leaves to the runtime are skipped: values beyond its
-precision, and an empty tensor on which it stops, or gives NaN or another empty shape.
+precision, and an empty tensor on which a kernel stops.
 
 A failure is shrunk and printed; `--first SEED --count 1` repeats it. Needs ai-edge-litert too.
 """
@@ -34,6 +34,7 @@ from random_graphs_parts.judge import (
     Unusable,
     all_values,
     difference,
+    is_defined,
     ops_in,
     run_onnx,
     run_original,
@@ -55,15 +56,17 @@ class Refused(Unusable):
     """The command said that it has no lowering for the graph, and wrote nothing."""
 
 
-def exceeds_precision(model: onnx.ModelProto, feeds: Feeds, values: list[np.ndarray]) -> bool:
-    """Whether a number is huge or infinite, or a NaN meets an op that leaves it open, or a convolution."""
+def exceeds_precision(
+    model: onnx.ModelProto, feeds: Feeds, values: list[np.ndarray], got: np.ndarray, want: np.ndarray
+) -> bool:
+    """Whether a number is huge or infinite, or NaN meets an op that leaves open how far it spreads."""
     sizes = [(np.abs(array.astype(float)), array.dtype.kind == "f") for array in values]
     if any((size > (NEAR_OVERFLOW if is_float else LARGEST_INTEGER)).any() for size, is_float in sizes):
         return True
     convolves = not ops_in(model).isdisjoint({"Conv", "ConvTranspose"})
-    return is_left_open(model, feeds, values) or (
-        convolves and any(np.isnan(size).any() for size, _ in sizes)
-    )
+    keeps_nan = got.shape == want.shape and bool((got != got)[want != want].all())
+    has_nan = any(np.isnan(size).any() for size, _ in sizes)
+    return is_left_open(model, feeds, values) or (convolves and has_nan and keeps_nan)
 
 
 def prepared(seed: int, middle_passes: list[str]) -> tuple[Case, Trials]:
@@ -102,16 +105,20 @@ class TfliteJudge:
         try:
             outputs = self.run(way, case.model, feeds)
         except (Crashed, RuntimeError, ValueError) as error:
-            if any(array.size == 0 for array in all_values(case.model, feeds)):
+            is_kernels = not isinstance(error, ValueError) or "Node number" in str(error)
+            if is_kernels and any(array.size == 0 for array in all_values(case.model, feeds)):
                 return False
             raise Fault(f"does not run {way}", str(error)[-280:]) from error
         halves = any(array.dtype == np.float16 for array in [*feeds.values(), *wanted])
         for output, want, got in zip(case.model.graph.output, wanted, outputs, strict=True):
             if found := difference(want, got, 2e-2 if halves else 2e-4, signed_zeros=False):
                 values = all_values(case.model, feeds)
-                has_empty = any(array.size == 0 for array in values)
-                is_undefined = has_empty and (got.size == want.size == 0 or bool((got != got).any()))
-                if is_undefined or exceeds_precision(case.model, feeds, values):
+                # The standard leaves the mean of nothing open.
+                is_open = "ReduceMean" in ops_in(case.model) and any(array.size == 0 for array in values)
+                is_open = (is_open and bool((got != got).any())) or not is_defined(
+                    case.model, feeds, output.name
+                )
+                if is_open or exceeds_precision(case.model, feeds, values, got, want):
                     return False
                 sizes = {name: array.shape for name, array in feeds.items()}
                 raise Fault(f"differs {way}", f"{output.name} at {sizes} is {found}")

@@ -19,6 +19,7 @@ from .isolation import Child, Crashed
 
 Trials = list[tuple[Feeds, list[np.ndarray]]]
 NEAR_OVERFLOW = 1e36
+DOUBTFUL = ("Compress", "Concat", "Loop")
 
 
 @dataclass(frozen=True)
@@ -124,9 +125,7 @@ def dependents(model: onnx.ModelProto, sources: set[str]) -> set[str]:
     return found
 
 
-def is_defined(
-    model: onnx.ModelProto, feeds: Feeds, output: str, ops: Sequence[str] = ("Compress", "Concat", "Loop")
-) -> bool:
+def is_defined(model: onnx.ModelProto, feeds: Feeds, output: str, ops: Sequence[str] = DOUBTFUL) -> bool:
     doubtful = [node for node in model.graph.node if node.op_type in ops]
     names = sorted({name for node in doubtful for name in [*node.input, *node.output] if name})
     if not names:

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <optional>
 #include <string>
@@ -118,7 +119,10 @@ class initial_sizes {
     for (const out_port& output : member.outputs()) {
       const facts& known = known_[output] = std::move(applied.output(output.index()));
       const bool is_emptied = known.shape.element_count() == 0 && output.shape().element_count() != 0;
-      holds = holds && known.shape.has_rank() && (takes_empty_ || !is_emptied);
+      const bool is_huge = std::ranges::any_of(known.shape, [](const dim& size) {
+        return size.constant() > std::numeric_limits<std::int32_t>::max();
+      });
+      holds = holds && known.shape.has_rank() && !is_huge && (takes_empty_ || !is_emptied);
     }
     return holds;
   }

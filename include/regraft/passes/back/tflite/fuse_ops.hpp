@@ -75,7 +75,9 @@ inline outcome merge_reshapes(const site& op) {
 
 /// The axes of a MEAN or a REDUCE_MAX that keeps them.
 inline std::optional<ints> pooled_axes(node subject) {
-  if (!subject.is<to::mean, to::reduce_max>() || subject[to::mean::keep_dims] == 0) return std::nullopt;
+  if (!subject.is<to::mean, to::reduce_max>() || subject[to::mean::keep_dims] == 0 ||
+      !subject.out().shape().has_rank())
+    return std::nullopt;
   const auto listed = subject.operand(1).known().integers();
   const auto axes =
       listed ? onnx_semantics::sorted_axes(*listed, subject.out().shape().rank()) : std::nullopt;

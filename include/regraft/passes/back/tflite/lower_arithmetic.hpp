@@ -33,17 +33,23 @@ outcome binary(const site& op) {
   return op.become(broadcasting<Op>(op.in(0), op.in(1)));
 }
 
+/// Beside a stored scalar, the runtime keeps NaN. Beside anything else it need not.
+template <op_type Op>
+term extreme(const term& a, const term& b) {
+  const auto is_number = [](const term& given) { return given.value() && given.value().size() == 1; };
+  if (!is_floating(a.element())) return make<Op>(a, b);
+  if (!is_number(a) && !is_number(b))
+    return with_nan_of(make<Op>(a, b), computed(tanh(a)) + computed(tanh(b)));
+  const term number = is_number(a) ? a : b;
+  const term x = is_number(a) ? b : a;
+  return make<Op>(number.value().reshaped({}), unsqueeze(x, axis_range(0, rank_of(number) - rank_of(x))));
+}
+
 template <op_type Op>
 outcome pairwise(const site& op) {
   term total = op.in(0);
-  for (std::size_t index = 1; index < op.root().input_count(); ++index) {
-    const term other = op.in(index);
-    const term found = make<Op>(total, other);
-    // Beside a single stored number, the runtime keeps NaN.
-    const auto is_number = [](const term& given) { return given.value() && given.value().size() == 1; };
-    const bool keeps_nan = !is_floating(found.element()) || is_number(total) || is_number(other);
-    total = keeps_nan ? found : with_nan_of(found, computed(tanh(total)) + computed(tanh(other)));
-  }
+  for (std::size_t index = 1; index < op.root().input_count(); ++index)
+    total = computed(extreme<Op>(total, op.in(index)));
   return op.become(total);
 }
 
@@ -155,6 +161,10 @@ inline outcome leaky_relu(const site& op) {
   return op.become<to::leaky_relu>(op.in(), to::leaky_relu::alpha = op[from::leaky_relu::alpha]);
 }
 
+inline outcome parametric_relu(const site& op) {
+  return op.in().shape() == op.out().shape() ? binary<to::prelu>(op) : refuse("its slopes may enlarge it");
+}
+
 inline outcome elu(const site& op) {
   return op[from::elu::alpha] == 1 ? op.become<to::elu>(op.in()) : refuse("");
 }
@@ -216,7 +226,7 @@ inline constexpr std::array arithmetic_rules{
     rule<from::not_>(kernel<same_as<to::logical_not>, truths>),
     rule<from::or_>(kernel<binary<to::logical_or>, truths>),
     rule<from::pow>(kernel<power, reals>),
-    rule<from::prelu>(kernel<binary<to::prelu>, reals>),
+    rule<from::prelu>(kernel<parametric_relu, reals>),
     rule<from::reciprocal>(kernel<reciprocal_of, reals>),
     rule<from::relu>(kernel<same_as<to::relu>, reals>),
     rule<from::round>(kernel<same_as<to::round>, reals>),

@@ -22,6 +22,21 @@ outcome reduction(const site& op) {
   return op.become(reduced<Op>(op.in(), as_ints(*axes), onnx_semantics::keeps_reduced_axes(op.root())));
 }
 
+/// The greatest of no narrow integers is the least of their type, not that of the type that carries them.
+template <op_type Op>
+outcome reduction_to_extreme(const site& op) {
+  const element_type element = op.in().element();
+  const auto axes = onnx_semantics::reduced_axes(op.root());
+  if (!axes || !is_integer(element) || bit_width(element) >= 32 ||
+      provably_positive(op.in().shape().element_count()))
+    return kernel<reduction<Op>, plain_numbers>(op);
+  const term found = reduced<Op>(cast(op.in(), element_type::i32), as_ints(*axes),
+                                 onnx_semantics::keeps_reduced_axes(op.root()));
+  const int count = 1 << bit_width(element);
+  const int least = is_signed_integer(element) ? -count / 2 : 0;
+  return op.become(cast(min(max(found, least), least + count - 1), element));
+}
+
 template <op_type Op>
 outcome global_pool(const site& op) {
   return op.become(reduced<Op>(op.in(), axis_range(2, rank_of(op.in())), true));
@@ -63,15 +78,6 @@ outcome softmax(const site& op) {
   const std::int64_t axis = as_ints(*axes).front();
   const std::int64_t last = rank_of(op.in()) - 1;
   return op.become(with_axis_moved(make<Op>(with_axis_moved(op.in(), axis, last)), last, axis));
-}
-
-/// Whether the value is a constant, though perhaps stored in another form.
-inline bool is_weight(out_port value) {
-  while (
-      !value.value() &&
-      is<from::cast, from::dequantize_linear, from::quantize_linear, from::transpose, to::dequantize>(value))
-    value = value.producer().operand(0);
-  return static_cast<bool>(value.value());
 }
 
 /// `weights` has a row for each output. A null `bias` is zeros, which the oldest kernels need.
@@ -118,10 +124,10 @@ inline constexpr std::array reduction_rules{
     rule<from::log_softmax>(kernel<softmax<to::log_softmax>, reals>),
     rule<from::matmul>(kernel<matrix_product, reals>),
     rule<from::reduce_max>(kernel<reduction<to::reduce_any>, truths>),
-    rule<from::reduce_max>(kernel<reduction<to::reduce_max>, plain_numbers>),
+    rule<from::reduce_max>(kernel<reduction_to_extreme<to::reduce_max>>),
     rule<from::reduce_mean>(kernel<reduction<to::mean>, reals>),
     rule<from::reduce_min>(kernel<reduction<to::reduce_all>, truths>),
-    rule<from::reduce_min>(kernel<reduction<to::reduce_min>, plain_numbers>),
+    rule<from::reduce_min>(kernel<reduction_to_extreme<to::reduce_min>>),
     rule<from::reduce_prod>(kernel<reduction<to::reduce_prod>, plain_numbers>),
     rule<from::reduce_sum>(kernel<reduction<to::sum>, plain_numbers>),
     rule<from::softmax>(kernel<softmax<to::softmax>, reals>),

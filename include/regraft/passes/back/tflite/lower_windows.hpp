@@ -109,6 +109,21 @@ inline term with_pads(const term& images, ints before, ints after, double fill =
   return pad(images, before, fill);
 }
 
+inline term convolved(const site& op, const term& x, const term& bias, const window& slide) {
+  const shape sizes = op.in(1).shape();
+  const std::int64_t groups = op[from::conv::group];
+  if (sizes.rank() == 5) {
+    using tag = to::conv_3d;
+    return make<tag>(x, permuted(op.in(1), {2, 3, 4, 1, 0}), bias, slide.options<tag>(),
+                     tag::stride_d = slide.strides[0], tag::dilation_d_factor = slide.dilations[0]);
+  }
+  if (groups == 1 || sizes[1] != 1)
+    return make<to::conv_2d>(x, as_images(op, 1), bias, slide.options<to::conv_2d>());
+  using tag = to::depthwise_conv_2d;
+  const term weights = permuted(sizes.rank() == 3 ? unsqueeze(op.in(1), {2}) : op.in(1), {1, 2, 3, 0});
+  return make<tag>(x, weights, bias, slide.options<tag>(), tag::depth_multiplier = sizes[0].value() / groups);
+}
+
 inline outcome convolve(const site& op) {
   const shape sizes = op.in(1).shape();
   const std::int64_t groups = op[from::conv::group];
@@ -122,19 +137,10 @@ inline outcome convolve(const site& op) {
   if (slide->padding != to::same_padding) slide->prefer_same(x.shape());
   x = with_pads(x, slide->before, slide->after);
   const term bias = op.in(2) ? op.in(2) : zero_bias(op, sizes[0]);
-  if (sizes.rank() == 5) {
-    using tag = to::conv_3d;
-    return become_channels_first(
-        op, make<tag>(x, permuted(op.in(1), {2, 3, 4, 1, 0}), bias, slide->options<tag>(),
-                      tag::stride_d = slide->strides[0], tag::dilation_d_factor = slide->dilations[0]));
-  }
-  if (groups == 1 || sizes[1] != 1)
-    return become_channels_first(op,
-                                 make<to::conv_2d>(x, as_images(op, 1), bias, slide->options<to::conv_2d>()));
-  using tag = to::depthwise_conv_2d;
-  const term weights = permuted(sizes.rank() == 3 ? unsqueeze(op.in(1), {2}) : op.in(1), {1, 2, 3, 0});
-  return become_channels_first(op, make<tag>(x, weights, bias, slide->options<tag>(),
-                                             tag::depth_multiplier = sizes[0].value() / groups));
+  const term y = convolved(op, x, bias, *slide);
+  // What the delegate leaves to the runtime's own kernels makes the largest float of NaN.
+  const bool is_delegated = sizes.rank() < 5 && is_weight(op.in(1)) && is_weight(bias);
+  return become_channels_first(op, is_delegated ? y : with_nan_of(y, y + y));
 }
 
 /// The kernel cuts half of what it makes too much off each end. Other pads are cut off afterwards.

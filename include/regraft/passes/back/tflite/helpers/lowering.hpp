@@ -122,6 +122,21 @@ inline dim only_element(const out_port& value) {
   return items && items->size() == 1 ? items->front() : dim();
 }
 
+/// Whether the value is a constant, though perhaps stored in another form.
+inline bool is_weight(out_port value) {
+  const auto is_stored = [](const out_port& given) { return !given || given.value(); };
+  while (!value.value()) {
+    const node step = value.producer();
+    const bool unpacks =
+        step.has(trait::reshape_like) || step.is<from::cast, from::dequantize_linear, from::quantize_linear,
+                                                 from::transpose, to::dequantize>();
+    const std::vector<out_port> operands = step.operands();
+    if (!unpacks || !std::all_of(operands.begin() + 1, operands.end(), is_stored)) return false;
+    value = operands.front();
+  }
+  return true;
+}
+
 /// Whether the op that makes it finds places in a tensor.
 inline bool is_index(const out_port& value) {
   return is<from::arg_max, from::arg_min, from::non_max_suppression, from::non_zero>(value) ||
