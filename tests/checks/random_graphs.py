@@ -89,6 +89,7 @@ def lowerings() -> list[str]:
         "pad_normalize",
         "fence_wrong_fusions",
         "enclose_bodies",
+        "hide_sizes_from_bodies",
         "hold_body_outputs",
         "correct_quotients",
         "keep_nan",

@@ -66,6 +66,12 @@ TRAPS = {
         FULL,
         "c",
     ),
+    "an integer constant that adds an axis": Trap(
+        "int64[4,1] x",
+        number("c", "int64[1,1,1]", -1)
+        + ints("a", 0, 2)
+        + "d = Div (x, c)  t = Transpose <perm = [2, 1, 0]> (d)  y = Squeeze (t, a)",
+    ),
     "a pool without a window": Trap("float[N,2,K] x", "y = MaxPool <kernel_shape = [2]> (x)", SIZES[::4]),
     "a pool of an empty batch of empty rows": Trap(
         "float[N,2,K] x", "y = MaxPool <kernel_shape = [2], pads = [1, 0]> (x)", SIZES[::3]
@@ -92,6 +98,14 @@ TRAPS = {
         number("v", "float[1]", 2) + "c = Conv (x, w, b)  y = BatchNormalization (c, v, b, m, v)",
         SIZES,
         "w b",
+    ),
+    "a Loop that stacks empty slices": Trap(
+        "float[2,K] x, int64 n",
+        number("t", "bool", 1)
+        + """last_, all_, y = Loop (n, t, x, x) <body = b (int64 i, bool c, float[?,?] s, float[?,?] q)
+                 => (bool d, float[?,?] u, float[?,?] v, float[?,?] p) <int64[1] z = {0}, int64[1] o = {1}> {
+                 d = Identity (c)  u = Neg (s)  v = Concat <axis = 0> (q, s)  p = Slice (s, o, o, z) }>""",
+        [{"K": 4, "n": 2}],
     ),
     "a Loop's empty pieces of dynamic size": Trap(
         "float[0,3,K] x, int64 n",

@@ -32,6 +32,38 @@ def table(scales: str, settings: str) -> Trap:
 
 
 TRAPS = {
+    **{
+        f"weights of {kind} that are read by rows and by columns": Trap(
+            f"float[3,4] x, {kind}[4,4] w, float s",
+            f"k = {unpacked}  y = MatMul (x, k)  z = Gemm <transB = 1> (x, k)",
+            stored="w s",
+        )
+        for kind, unpacked in (("float", "Identity (w)"), ("int8", "DequantizeLinear (w, s)"))
+    },
+    "such weights in a branch": Trap(
+        "float[3,4] x, float[4,4] w, bool c",
+        """y = Gemm <transB = 1> (x, w)
+           z = If (c) <then_branch = a () => (float[3,4] t) { t = MatMul (x, w) },
+                       else_branch = b () => (float[3,4] e) { e = Neg (x) }>""",
+        [{"c": True}],
+        "w",
+    ),
+    "a factor that makes the channels of a convolution": Trap(
+        "float[4,1,4] x, float[4,1] f, float[2,2,2] w",
+        "m = Mul (f, x)  y = Conv <group = 2> (m, w)",
+        stored="f w",
+    ),
+    "the sizes of two carried values that start alike": Trap(
+        "float[N,K] x",
+        number("t", "bool", 1)
+        + number("n", "int64", 3)
+        + """kept, grown, y = Loop (n, t, x, x) <body = b (int64 i, bool c, float[?,?] p, float[?,?] q)
+                 => (bool d, float[?,?] u, float[?,?] v, int64[2] s) <int64[1] z = {0}, int64[1] o = {1}> {
+                 d = Identity (c)  u = Tanh (p)  w = Concat <axis = 0> (q, p)
+                 e = Shape (q)  a = Shape (p)  f = Gather (a, z)  g = Gather (e, z)  k = Gather (e, o)
+                 h = Add (g, f)  s = Concat <axis = 0> (h, k)  v = Reshape <allowzero = 1> (w, s) }>""",
+        [{"N": 2, "K": 3}],
+    ),
     "a Transpose behind quantized weights": pointwise("c = Conv (x, d)  y = Transpose (c)"),
     "a Transpose before them": pointwise("t = Transpose <perm = [0, 3, 2, 1]> (x)  y = Conv (t, d)"),
     "strides beside them": pointwise("c = Conv <strides = [2, 2]> (x, d)  y = Flatten (c)"),

@@ -21,6 +21,7 @@ from .judge import (
     dependents,
     difference,
     is_defined,
+    is_near_overflow,
     run_tool,
     session,
 )
@@ -49,12 +50,14 @@ def run_ir(model: Path, inputs: list[Feeds]) -> list[list[np.ndarray]]:
 
 
 def exceeds_precision(model: onnx.ModelProto, feeds: Feeds) -> bool:
-    """Whether there is an integer or a float64 beyond the runtime, or a float that an op leaves open."""
+    """Whether there is a number beyond the runtime or near overflow, or a float that an op leaves open."""
     arrays = all_values(model, feeds)
     if any((np.abs(a.astype(float)) > LARGEST_EXACT_INTEGER).any() for a in arrays if a.dtype.kind in "iu"):
         return True
-    return is_left_open(model, feeds, arrays) or any(
-        a.dtype == np.float64 and not np.isfinite(a).all() for a in arrays
+    return (
+        any(map(is_near_overflow, arrays))
+        or is_left_open(model, feeds, arrays)
+        or any(a.dtype == np.float64 and not np.isfinite(a).all() for a in arrays)
     )
 
 

@@ -9,7 +9,7 @@ from .judge import all_nodes, ops_in
 # ONNX does not say what these make of NaN. In ONNX Runtime it depends on the place, as in a search, on the
 # order of a sum, or on the type.
 OPEN_ON_NAN = {"ArgMax", "ArgMin", "GlobalMaxPool", "Hardmax", "MaxPool", "ReduceMax", "ReduceMin", "TopK"}
-OPEN_ON_NAN |= {"ScatterElements", "ScatterND", "LRN", "MeanVarianceNormalization", "Sign"}
+OPEN_ON_NAN |= {"ScatterElements", "ScatterND", "LRN", "MeanVarianceNormalization", "ReduceLogSumExp", "Sign"}
 # The same holds for these, and on an infinity their equal formulas overflow to different ends.
 OPEN_ON_BOTH = {"Attention", "NonMaxSuppression", "GRU", "LSTM", "RNN", "GridSample", "Resize", "Upsample"}
 OPEN_ON_BOTH |= {"Cast", "CastLike", "DynamicQuantizeLinear", "QuantizeLinear"}

@@ -40,7 +40,8 @@ inline constexpr std::array wrong_fusions{is_widened_by_constant,
                                           may_merge_transposes,
                                           scales_unusual_product,
                                           pads_beyond_window,
-                                          shares_number_across_attention};
+                                          shares_number_across_attention,
+                                          ends_attention_with_choice};
 
 inline bool is_fusible(node reader) {
   const auto has_rank = [](const out_port& value) { return value && value.shape().has_rank(); };
@@ -61,13 +62,13 @@ inline bool needs_fence(node reader, std::size_t input) {
 
 namespace passes {
 struct fence_wrong_fusions;
-struct avoid_saturation;
+struct untie_weights;
 }  // namespace passes
 
 template <>
 struct pass<passes::fence_wrong_fusions> {
   static constexpr phase stage = phase::back;
-  using run_after = list<passes::avoid_saturation>;
+  using run_after = list<passes::untie_weights>;
 
   static void run(body scope, rewriter& rw) {
     using namespace to_openvino;

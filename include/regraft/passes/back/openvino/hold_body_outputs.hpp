@@ -14,13 +14,13 @@ namespace regraft {
 
 namespace passes {
 struct hold_body_outputs;
-struct hide_empty_sizes;
+struct hide_sizes_from_bodies;
 }  // namespace passes
 
 template <>
 struct pass<passes::hold_body_outputs> {
   static constexpr phase stage = phase::back;
-  using run_after = list<passes::hide_empty_sizes>;
+  using run_after = list<passes::hide_sizes_from_bodies>;
 
   static void run(body scope, rewriter& rw) {
     for (const node holder : scope.nodes()) {

@@ -102,7 +102,11 @@ inline outcome become_loop(const site& op, node made) {
     const term last = cast(op.rw()[made.out(index)], element_type::f32);
     const term sign = formulas::reduce<from::reduce_sum>(last, axis_range(0, rank_of(carried)), false) > 0;
     const term zero = gather(numbers(last, {0, 0}), cast(sign, element_type::i64));
-    *read = gather(unsqueeze(op.rw()[*read], {0}), zero);
+    const term y = op.rw()[*read];
+    // A pick from nothing would be settled without the index.
+    *read = op.out(static_cast<std::size_t>(read - results.begin())).shape().element_count() == 0
+                ? make<to::reshape>(y, shape_of(y) + zero, to::reshape::special_zero = 0)
+                : gather(unsqueeze(y, {0}), zero);
   }
   return op.become(results);
 }

@@ -70,21 +70,28 @@ inline outcome permute(const site& op) {
   return op.become<to::transpose>(op.in(), as_ints(*order));
 }
 
-/// The runtime drops an operand without elements, although it may add to the size of the joined axis. Of a
-/// size that depends on data, it may know that it is 0 where inference does not.
+/// The runtime bounds such a size, and so may know that it is 0 where inference does not.
+inline bool is_cut_by_data(const out_port& x, std::int64_t axis) {
+  const dim& size = x.shape()[axis];
+  return is<from::slice, to::slice>(x) && size != x.producer().operand(0).shape()[axis] &&
+         !size.follows_from_inputs() && !provably_positive(size);
+}
+
+/// The runtime drops an operand without elements, although it may add to the size of the joined axis.
 inline outcome join(const site& op) {
   const std::int64_t axis = from_front(op[from::concat::axis], op.out());
   const std::vector<out_port> parts = op.root().operands();
-  const auto part_with = [&](bool (*test)(const dim&)) {
+  const auto part_with = [&](const auto& may_be_none) {
     const auto found = std::ranges::find_if(parts, [&](const out_port& part) {
-      return std::ranges::count_if(part.shape(), test) > (test(part.shape()[axis]) ? 1 : 0);
+      return std::ranges::any_of(axis_range(0, rank_of(part)), [&](std::int64_t other) {
+        return other != axis && may_be_none(part, other);
+      });
     });
     return op.rw()[found == parts.end() ? out_port() : *found];
   };
-  const term hollow = part_with([](const dim& size) { return size == 0; });
-  const term model = hollow ? hollow : part_with([](const dim& size) {
-    return !size.follows_from_inputs() && !provably_positive(size);
-  });
+  const term hollow =
+      part_with([](const out_port& part, std::int64_t other) { return part.shape()[other] == 0; });
+  const term model = hollow ? hollow : part_with(is_cut_by_data);
   if (!model) return op.become<to::concat>(parts, to::concat::axis = axis);
   term length = count_of(op.in(), {axis});
   for (std::size_t index = 1; index < parts.size(); ++index) length = length + count_of(op.in(index), {axis});

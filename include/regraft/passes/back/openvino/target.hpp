@@ -9,7 +9,7 @@
 #include "regraft/passes/back/openvino/fence_wrong_fusions.hpp"
 #include "regraft/passes/back/openvino/fuse_activations.hpp"
 #include "regraft/passes/back/openvino/gather_to_shuffle.hpp"
-#include "regraft/passes/back/openvino/hide_empty_sizes.hpp"
+#include "regraft/passes/back/openvino/hide_sizes_from_bodies.hpp"
 #include "regraft/passes/back/openvino/hold_body_outputs.hpp"
 #include "regraft/passes/back/openvino/keep_nan.hpp"
 #include "regraft/passes/back/openvino/lower_activations.hpp"
@@ -26,6 +26,7 @@
 #include "regraft/passes/back/openvino/lower_windows.hpp"
 #include "regraft/passes/back/openvino/lower_wrapping_pad.hpp"
 #include "regraft/passes/back/openvino/separate_outputs.hpp"
+#include "regraft/passes/back/openvino/untie_weights.hpp"
 #include "regraft/passes/back/pad_normalize.hpp"
 #include "regraft/rewrite/target.hpp"
 
@@ -39,15 +40,16 @@ template <>
 struct target<targets::openvino> {
   static constexpr auto legal = patterns(any_op_of<"openvino"> && !op<openvino_ops::rank>);
 
-  using lowerings = list<passes::freeze_default_inputs, passes::fuse_hard_swish, passes::fuse_openvino_gelu,
-                         passes::gather_to_shuffle, passes::pad_normalize, passes::lower_wrapping_pad,
-                         passes::lower_arithmetic, passes::lower_casts, passes::lower_activations,
-                         passes::lower_images, passes::lower_indexing, passes::lower_movement,
-                         passes::lower_normalization, passes::lower_quantization, passes::lower_recurrence,
-                         passes::lower_reductions, passes::lower_windows, passes::lower_control_flow,
-                         passes::enclose_bodies, passes::hide_empty_sizes, passes::hold_body_outputs,
-                         passes::correct_quotients, passes::keep_nan, passes::confine_integer_kernels,
-                         passes::avoid_saturation, passes::fence_wrong_fusions, passes::separate_outputs>;
+  using lowerings =
+      list<passes::freeze_default_inputs, passes::fuse_hard_swish, passes::fuse_openvino_gelu,
+           passes::gather_to_shuffle, passes::pad_normalize, passes::lower_wrapping_pad,
+           passes::lower_arithmetic, passes::lower_casts, passes::lower_activations, passes::lower_images,
+           passes::lower_indexing, passes::lower_movement, passes::lower_normalization,
+           passes::lower_quantization, passes::lower_recurrence, passes::lower_reductions,
+           passes::lower_windows, passes::lower_control_flow, passes::enclose_bodies,
+           passes::hide_sizes_from_bodies, passes::hold_body_outputs, passes::correct_quotients,
+           passes::keep_nan, passes::confine_integer_kernels, passes::avoid_saturation, passes::untie_weights,
+           passes::fence_wrong_fusions, passes::separate_outputs>;
 };
 
 }  // namespace regraft

@@ -12,8 +12,7 @@
 namespace regraft::to_openvino {
 
 inline bool works_with_constant(node reader, std::size_t input) {
-  return is_arithmetic(reader) && is_floating(reader.out().element()) && !is_stored(reader.operand(input)) &&
-         is_stored(reader.operand(1 - input));
+  return is_arithmetic(reader) && !is_stored(reader.operand(input)) && is_stored(reader.operand(1 - input));
 }
 
 /// The axes that a constant adds to its partner. They are lost wherever the runtime goes by its value alone.
@@ -24,7 +23,7 @@ inline std::int64_t axes_added_by_constant(node reader, std::size_t input) {
 
 /// Norms, activations and biases are matched by their constants' values, whatever axes those stretch.
 inline bool is_widened_by_constant(node reader, std::size_t input) {
-  if (!works_with_constant(reader, input)) return false;
+  if (!works_with_constant(reader, input) || !is_floating(reader.out().element())) return false;
   const out_port x = reader.operand(input);
   const out_port other = reader.operand(1 - input);
   for (std::int64_t axis = -1; axis >= -std::ssize(other.shape().sizes()); --axis) {
@@ -82,13 +81,16 @@ inline bool may_broadcast_into_convolution(node reader, std::size_t input) {
          behind_fusible_layers(x).is<to::convolution, to::group_convolution>();
 }
 
-/// A factor before a convolution is moved into its weights if the shapes fit, be it one for each place.
+/// A factor before a convolution is moved into its weights if the shapes fit, be it one for each place, or
+/// one that makes channels.
 inline bool is_scaled_by_place(node reader, std::size_t input) {
   const node product = reader.operand(input).producer();
   if (input != 0 || !is_product(reader) || reader.is<to::matmul>() || !product.is<to::multiply, to::divide>())
     return false;
+  if (std::ranges::none_of(product.operands(), is_stored)) return false;
   return std::ranges::any_of(product.operands(), [&](const out_port& factor) {
-    return is_stored(factor) && !varies_only_along(factor.shape(), 1 - rank_of(reader.out()));
+    if (!is_stored(factor)) return factor.shape() != product.out().shape();
+    return !varies_only_along(factor.shape(), 1 - rank_of(reader.out()));
   });
 }
 
@@ -141,6 +143,12 @@ inline bool shares_number_across_attention(node reader, std::size_t input) {
     step = scores->producer();
   }
   return false;
+}
+
+/// The mask that is added to the scores may have such a number too.
+inline bool ends_attention_with_choice(node reader, std::size_t input) {
+  const node product = reader.operand(input).producer();
+  return reader.is<to::select>() && product.is<to::matmul>() && is<to::softmax>(product.operand(0));
 }
 
 }  // namespace regraft::to_openvino
