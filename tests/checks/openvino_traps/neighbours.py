@@ -48,6 +48,20 @@ TRAPS = {
         [{"c": True}],
         "w",
     ),
+    "convolutions of two halves, joined the other way round": Trap(
+        "float[2,4,4,3] x, float[2,2,1,1] w, float[2,2,1,1] v",
+        """p, q = Split <axis = 1, num_outputs = 2> (x)  a = Conv (p, w)  b = Conv (q, v)
+           y = Concat <axis = 1> (b, a)""",
+        stored="w v",
+    ),
+    "channels that are rotated before a convolution": Trap(
+        "float[2,3,4,4] x, float[2,3,1,1] w",
+        "p, q, r = Split <axis = 1, num_outputs = 3> (x)  c = Concat <axis = 1> (q, r, p)  y = Conv (c, w)",
+        stored="w",
+    ),
+    "negative factors before a quantizer": Trap(
+        "float[N,3] v, float[3] c", f"x = Mul (v, c)  {QUANTIZED}", [{"N": 3, "c": [0.5, -0.7, 1.3]}], "c"
+    ),
     "a factor that makes the channels of a convolution": Trap(
         "float[4,1,4] x, float[4,1] f, float[2,2,2] w",
         "m = Mul (f, x)  y = Conv <group = 2> (m, w)",

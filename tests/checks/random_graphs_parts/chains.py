@@ -45,6 +45,11 @@ def joined(b: Builder, x: Value) -> Value:
     return observe(b, b.choice(["Add", "Add", "Add", "Mul", "Sub", "Min"]), *b.sample([x, other], 2))
 
 
+def quantized(b: Builder, x: Value) -> Value:
+    scale, zero = between(b, [], np.float32, 0.01, 0.05, 1), between(b, [], np.uint8, 100, 150, 1)
+    return observe(b, "DequantizeLinear", observe(b, "QuantizeLinear", x, scale, zero), scale, zero)
+
+
 def normalized(b: Builder, x: Value) -> Value:
     if not has_channels(x, 2) or b.chance(0.4):
         return observe(b, b.choice(["Softmax", "LogSoftmax"]), x, axis=b.randrange(x.rank))
@@ -128,9 +133,7 @@ def chain(b: Builder, _op: str) -> None:
     shape = [b.size() for _ in range(b.choice([2, 3, 3, 4, 4, 4, 5]))]
     shape[1] = Size.of(b.choice([1, 3, 4, 8, 16]))
     x = b.input(shape, np.float32)
-    if b.chance(0.2):
-        scale, zero = between(b, [], np.float32, 0.01, 0.05, 1), between(b, [], np.uint8, 100, 150, 1)
-        x = observe(b, "DequantizeLinear", observe(b, "QuantizeLinear", x, scale, zero), scale, zero)
+    x = quantized(b, x) if b.chance(0.2) else x
     for layer in b.choices(list(LAYERS), list(LAYERS.values()), k=b.randint(2, 6)):
         if 0 < max(product(x.shape).at) <= LARGEST:
             x = layer(b, x)

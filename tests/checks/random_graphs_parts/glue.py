@@ -170,8 +170,7 @@ def stepped(b: Builder, x: Value) -> Value:
     if x.rough:
         return x
     if b.chance(0.4):
-        scale, zero = between(b, [], np.float32, 0.01, 0.05, 1), between(b, [], np.uint8, 100, 150, 1)
-        return observe(b, "DequantizeLinear", observe(b, "QuantizeLinear", x, scale, zero), scale, zero)
+        return chains.quantized(b, x)
     whole = b.cast(x, b.choice(["int32", "int64", "bool"]))
     if x.rank and b.chance():
         step = b.choice([transposed, gathered, sliced, repeated, with_other_rank, None])

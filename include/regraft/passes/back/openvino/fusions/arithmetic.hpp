@@ -94,6 +94,17 @@ inline bool is_scaled_by_place(node reader, std::size_t input) {
   });
 }
 
+/// At dynamic sizes, factors for each channel are moved into a FakeQuantize without their signs.
+inline bool quantizes_negated_channels(node reader, std::size_t input) {
+  const out_port x = reader.operand(input);
+  if (input != 0 || !reader.is<to::fake_quantize>() || x.shape().is_static()) return false;
+  return is<to::multiply, to::divide, to::batch_norm_inference>(x) &&
+         std::ranges::any_of(x.producer().operands(), [](const out_port& factor) {
+           return is_stored(factor) && factor.shape().element_count() != 1 &&
+                  !all_elements(factor.value(), [](double number) { return number >= 0; });
+         });
+}
+
 /// A constant along axis 1 is fused into the layer before it as one for each channel. Several kernels then
 /// apply it along another axis, or read past its end.
 inline bool misplaces_channels(node reader, std::size_t input) {

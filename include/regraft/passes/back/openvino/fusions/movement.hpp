@@ -39,6 +39,21 @@ inline bool picks_from_split(node reader, std::size_t input) {
                              [](const out_port& part) { return part.producer().output_count() > 1; });
 }
 
+/// Convolutions between a Split and a Concat become one of groups, whatever the Concat's axis and order.
+inline bool passes_for_group(node reader, std::size_t input) {
+  return input == 0 && reader.is<to::convolution>() && is<to::split, to::variadic_split>(reader.operand(0)) &&
+         reader.out().any_destination([](const in_port& use) { return use.consumer().is<to::concat>(); });
+}
+
+/// Channels that are split and joined in another order are moved into weights, as if that were its own
+/// inverse.
+inline bool passes_for_reversal(node reader, std::size_t input) {
+  if (input != 0 || !reader.is<to::concat>() || rank_of(reader.out()) != 4) return false;
+  const node cut = reader.operand(0).producer();
+  return cut.is<to::split, to::variadic_split>() &&
+         std::ranges::all_of(reader.operands(), [&](const out_port& part) { return part.producer() == cut; });
+}
+
 /// A Transpose between two reshapes is tried for a shuffle of channels, as if only its batch were dynamic.
 inline bool passes_for_shuffle(node reader, std::size_t input) {
   const node middle = reader.operand(input).producer();
