@@ -62,6 +62,25 @@ TRAPS = {
     "negative factors before a quantizer": Trap(
         "float[N,3] v, float[3] c", f"x = Mul (v, c)  {QUANTIZED}", [{"N": 3, "c": [0.5, -0.7, 1.3]}], "c"
     ),
+    "terms before a quantizer": Trap(
+        "float[N,16] v, float[1,16] c", f"x = Add (c, v)  {QUANTIZED}  y = Identity (q)", [{"N": 2}], "c"
+    ),
+    "two quantizers behind a Concat": Trap(
+        "float[2,16,3,4] v",
+        number("s", "float", 0.012)
+        + f"x = Concat <axis = 2> (v, v)  {QUANTIZED}  y = QuantizeLinear (d, s, o)",
+    ),
+    "a quantizer behind a reduction": Trap(
+        "float[N,3,4,K] v",
+        number("a", "int64[2]", 3, 0) + f"x = ReduceMax (v, a)  {QUANTIZED}  y = Identity (q)",
+        [{"N": 3, "K": 2}],
+    ),
+    "strides and long pads on an empty batch": Trap(
+        "float[N,1,1] x, float[1,1,1] w",
+        "y = Conv <strides = [2], pads = [2, 1]> (x, w)",
+        [{"N": 2}, {"N": 0}],
+        "w",
+    ),
     "a factor that makes the channels of a convolution": Trap(
         "float[4,1,4] x, float[4,1] f, float[2,2,2] w",
         "m = Mul (f, x)  y = Conv <group = 2> (m, w)",

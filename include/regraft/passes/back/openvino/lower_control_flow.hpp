@@ -88,9 +88,17 @@ inline tensor no_pieces(const out_port& piece) {
   return tensor::owning(piece.element(), extents, {});
 }
 
+/// `y`, which has `rank` axes, once the scalar `zero` has been computed.
+inline term depending_on(const term& y, std::int64_t rank, const term& zero) {
+  if (rank == 0) return gather(unsqueeze(y, {0}), zero);
+  const term sizes = make<from::shape>(y);
+  std::vector<term> parts{gather(sizes, ints{0}) + zero};
+  if (rank > 1) parts.push_back(gather(sizes, axis_range(1, rank)));
+  return make<to::reshape>(y, concat(parts), to::reshape::special_zero = 0);
+}
+
 /// The runtime drops the outputs that nothing reads, and then takes their carried values to keep their first
-/// shapes. So one that may change shape is made to pick, by an index that is always 0, an output that is
-/// read.
+/// shapes. So an output that is read is made to depend on each that may change shape.
 inline outcome become_loop(const site& op, node made) {
   const std::vector<node> parameters = op.root().find_body(from::loop::body).parameters();
   std::vector<out_port> results = made.outputs();
@@ -102,11 +110,8 @@ inline outcome become_loop(const site& op, node made) {
     const term last = cast(op.rw()[made.out(index)], element_type::f32);
     const term sign = formulas::reduce<from::reduce_sum>(last, axis_range(0, rank_of(carried)), false) > 0;
     const term zero = gather(numbers(last, {0, 0}), cast(sign, element_type::i64));
-    const term y = op.rw()[*read];
-    // A pick from nothing would be settled without the index.
-    *read = op.out(static_cast<std::size_t>(read - results.begin())).shape().element_count() == 0
-                ? make<to::reshape>(y, shape_of(y) + zero, to::reshape::special_zero = 0)
-                : gather(unsqueeze(y, {0}), zero);
+    *read =
+        depending_on(op.rw()[*read], rank_of(op.out(static_cast<std::size_t>(read - results.begin()))), zero);
   }
   return op.become(results);
 }

@@ -70,8 +70,8 @@ inline outcome conv(const site& op) {
     may_see_pads_alone |= slide->before[index] + slide->after[index] >= extent &&
                           !provably_positive(op.in().shape()[index + 2]);
   }
-  term x = only_subsamples(op.root()) ? keeping_strides(op.in(), *slide) : op.in();
-  if (may_see_pads_alone) x = with_pads_as_data(x, *slide);
+  term x = may_see_pads_alone ? with_pads_as_data(op.in(), *slide) : op.in();
+  if (only_subsamples(op.root())) x = keeping_strides(x, *slide);
   return become_biased(op, convolved<to::convolution, to::group_convolution>(op, x, slide->settings()));
 }
 

@@ -94,15 +94,26 @@ inline bool is_scaled_by_place(node reader, std::size_t input) {
   });
 }
 
-/// At dynamic sizes, factors for each channel are moved into a FakeQuantize without their signs.
-inline bool quantizes_negated_channels(node reader, std::size_t input) {
-  const out_port x = reader.operand(input);
-  if (input != 0 || !reader.is<to::fake_quantize>() || x.shape().is_static()) return false;
-  return is<to::multiply, to::divide, to::batch_norm_inference>(x) &&
-         std::ranges::any_of(x.producer().operands(), [](const out_port& factor) {
-           return is_stored(factor) && factor.shape().element_count() != 1 &&
-                  !all_elements(factor.value(), [](double number) { return number >= 0; });
-         });
+/// At dynamic sizes, constants for each channel are moved into a FakeQuantize wrongly, unless a product takes
+/// them in first. A reduction that takes the FakeQuantize in gathers its result in bytes.
+inline bool merges_into_quantizer(node reader, std::size_t input) {
+  if (input != 0 || !reader.is<to::fake_quantize>()) return false;
+  const out_port x = reader.operand(0);
+  const node maker = behind_fusible_layers(x);
+  if (is_reduction(maker)) return true;
+  if (x.shape().is_static() || !(is_arithmetic(x.producer()) || is<to::batch_norm_inference>(x)))
+    return false;
+  return std::ranges::any_of(x.producer().operands(), [&](const out_port& given) {
+    if (!is_stored(given) || given.shape().element_count() == 1) return false;
+    const auto is_positive = [](double number) { return number >= 0; };
+    return !is_product(maker) || (!is<to::add>(x) && !all_elements(given.value(), is_positive));
+  });
+}
+
+/// The runtime crashes on two quantizers in a row behind a Concat.
+inline bool requantizes_concat(node reader, std::size_t input) {
+  if (input != 0 || !reader.is<to::fake_quantize>() || !may_be_bytes(reader.operand(0))) return false;
+  return behind_fusible_layers(reader.operand(0)).is<to::concat>() && !is<to::concat>(reader.operand(0));
 }
 
 /// A constant along axis 1 is fused into the layer before it as one for each channel. Several kernels then
