@@ -86,6 +86,16 @@ TRAPS = {
         "m = Mul (f, x)  y = Conv <group = 2> (m, w)",
         stored="f w",
     ),
+    "a steady size beside one that starts alike and grows": Trap(
+        "float[N,K] x",
+        number("t", "bool", 1)
+        + number("n", "int64", 2)
+        + """kept, grown, w, y = Loop (n, t, x, x) <body = b (int64 i, bool c, float[?,?] p, float[?,?] q)
+                 => (bool d, float[?,?] u, float[?,?] v, int64[2] r, float[?] s) {
+                 d = Identity (c)  u = Tanh (p)  v = Concat <axis = 0> (q, p)  e = Shape (q)  r = Add (e, i)
+                 a = Shape <end = 1> (p)  s = ConstantOfShape (a) }>""",
+        [{"N": 3, "K": 4}],
+    ),
     "the sizes of two carried values that start alike": Trap(
         "float[N,K] x",
         number("t", "bool", 1)

@@ -1,4 +1,4 @@
-// Holder(x)  ->  Holder(Reshape(x, its own sizes)), with the sizes computed so that the runtime cannot follow
+// Holder(x)  ->  Holder(a Slice or a Reshape that gives x again), where the runtime would misapply x's sizes
 //
 // It takes a size of a Loop's carried value for the one that it started with, and so for any other that was
 // equal then. And where it knows that an input or a scanned piece is empty, it sets all its open sizes to 0.
@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "regraft/passes/back/openvino/helpers/lowering.hpp"
+#include "regraft/passes/back/openvino/helpers/fences.hpp"
 
 namespace regraft {
 namespace to_openvino {
@@ -31,13 +31,8 @@ inline bool changes_shape(node holder, std::size_t input) {
   return parameter.out().shape() != holder.operand(input).shape();
 }
 
-inline bool has_hidden_sizes(const out_port& x) {
-  return is<to::reshape>(x) && is<to::maximum>(x.producer().operand(1)) &&
-         is<to::add>(x.producer().operand(1).producer().operand(0));
-}
-
 /// To all but the static sizes of 1 or more, it adds the sum of the sizes less itself.
-inline term with_hidden_sizes(const term& x) {
+inline term without_bounds(const term& x) {
   ints hidden;
   for (const dim& size : x.shape()) hidden.push_back(size.constant() > 0 ? 0 : 1);
   const term sizes = make<to::shape_of>(x, to::shape_of::output_type = "i64");
@@ -47,11 +42,20 @@ inline term with_hidden_sizes(const term& x) {
                            to::reshape::special_zero = 0);
 }
 
+/// The note on the last layer that hides them.
+struct hides_sizes {};
+
 inline void hide_sizes(node reader, std::size_t input, rewriter& rw) {
-  const out_port x = reader.operand(input);
-  if (!x.shape().has_rank() || x.shape().is_static() || has_hidden_sizes(x)) return;
+  term x = rw[reader.operand(input)];
+  if (!x.shape().has_rank() || x.shape().is_static() || x.producer().notes().find<hides_sizes>() != nullptr)
+    return;
+  const bool changes = changes_shape(reader, input);
+  if (!changes && !may_be_hollow(x)) return;
   rw.attempt(reader, [&] {
-    reader.set_operand(input, with_hidden_sizes(rw[x]));
+    if (may_be_hollow(x)) x = without_bounds(x);
+    if (changes) x = whole_slice(x);
+    annotate(x.producer(), hides_sizes{});
+    reader.set_operand(input, x);
     return outcome();
   });
 }
@@ -74,10 +78,7 @@ struct pass<passes::hide_sizes_from_bodies> {
       const bool is_piece = reader.is<to::unsqueeze>() && scope.parent() && scope.parent().is<to::loop>() &&
                             reader.out().is_result();
       if (!is_piece && !reader.is<to::if_, to::loop>()) continue;
-      for (std::size_t input = 0; input < reader.input_count(); ++input) {
-        if (may_be_hollow(reader.operand(input)) || changes_shape(reader, input))
-          hide_sizes(reader, input, rw);
-      }
+      for (std::size_t input = 0; input < reader.input_count(); ++input) hide_sizes(reader, input, rw);
     }
   }
 };

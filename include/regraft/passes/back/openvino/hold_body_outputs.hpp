@@ -5,10 +5,9 @@
 // shape depends on data ends the stretch. Where the runtime knows the shape, it drops the Slice.
 #pragma once
 
-#include <cstddef>
 #include <vector>
 
-#include "regraft/passes/back/openvino/helpers/lowering.hpp"
+#include "regraft/passes/back/openvino/helpers/fences.hpp"
 
 namespace regraft {
 
@@ -43,10 +42,7 @@ struct pass<passes::hold_body_outputs> {
   static outcome hold(const term& output) {
     using namespace to_openvino;
     const std::vector<in_port> readers = output.destinations();
-    const std::size_t rank = output.shape().rank();
-    const term sizes = make<to::shape_of>(output, to::shape_of::output_type = "i64");
-    const term whole =
-        make<to::slice>(output, ints(rank, 0), sizes, ints(rank, 1), axis_range(0, rank_of(output)));
+    const term whole = whole_slice(output);
     for (const in_port& use : readers) use.consumer().set_operand(use.index(), whole);
     return {};
   }

@@ -17,6 +17,13 @@ inline bool is_fence(node subject) {
   return subject.is<to::maximum, to::logical_and>() && subject.operand(0) == subject.operand(1);
 }
 
+/// All of `x`, in a tensor whose dynamic sizes the runtime cannot relate to those of `x`.
+inline term whole_slice(const term& x) {
+  const std::size_t rank = x.shape().rank();
+  const term sizes = make<to::shape_of>(x, to::shape_of::output_type = "i64");
+  return make<to::slice>(x, ints(rank, 0), sizes, ints(rank, 1), axis_range(0, rank));
+}
+
 inline outcome fence(node reader, std::size_t input, rewriter& rw) {
   const term x = rw[reader.operand(input)];
   reader.set_operand(input, x.element() == element_type::boolean ? broadcasting<to::logical_and>(x, x)
