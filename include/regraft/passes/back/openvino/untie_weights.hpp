@@ -25,7 +25,7 @@ struct weighted_product {
   /// Equal bytes have one place.
   [[nodiscard]] std::size_t place() const {
     constexpr std::size_t head_size = 256;
-    return hash_of(stored.reshaped({static_cast<std::int64_t>(stored.size())}), head_size);
+    return hash_of(stored.reshaped({stored.size()}), head_size);
   }
 };
 
@@ -58,8 +58,8 @@ struct pass<passes::untie_weights> {
   static void run(body scope, rewriter& rw) {
     using namespace to_openvino;
     // Weights are read only where products of both kinds have as many.
-    std::map<std::size_t, std::vector<weighted_product>> by_rows;
-    std::map<std::size_t, std::vector<weighted_product>> by_columns;
+    std::map<std::int64_t, std::vector<weighted_product>> by_rows;
+    std::map<std::int64_t, std::vector<weighted_product>> by_columns;
     for_each_node(scope, [&](node layer) {
       if (const auto found = weighted_product_of(layer))
         (found->sums_rows ? by_rows : by_columns)[found->stored.size()].push_back(*found);
