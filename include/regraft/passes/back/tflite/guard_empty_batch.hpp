@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string_view>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -61,15 +63,17 @@ inline bool empties_model(body main, const dim& batch) {
     };
     return size == batch || (size.follows_from_inputs() && identical(substitute(size, emptied), size));
   };
+  const auto has_batch = [&](node input) { return !axes_of_size(input.out(), batch).empty(); };
   const auto can_be_padded = [&](node input) {
-    return axes_of_size(input.out(), batch).empty() || holds(plain_numbers, input.out().element());
+    return !has_batch(input) || holds(plain_numbers, input.out().element());
   };
   const auto can_be_cropped = [&](node output) {
     const out_port y = output.operand(0);
     return !axes_of_size(y, batch).empty() && holds(movable, y.element()) &&
            std::ranges::all_of(y.shape(), is_apart);
   };
-  return name && std::ranges::all_of(main.parameters(), can_be_padded) &&
+  return name && std::ranges::any_of(main.parameters(), has_batch) &&
+         std::ranges::all_of(main.parameters(), can_be_padded) &&
          std::ranges::all_of(main.results(), can_be_cropped);
 }
 
