@@ -63,6 +63,20 @@ TRAPS = {
              d = Div (x, root)  e = Erf (d)  a = Add (e, one)  m = Mul (x, a)  z = Mul (m, half)""",
         [{"x": [INF, NAN, 1]}],
     ),
+    "a factor behind the least of nothing": Trap(
+        "float[2,N] x",
+        number("k", "float", 0.4) + "m = ReduceMin (x)  y = Mul (k, m)",
+        [{"N": 3}, {"N": 0}],
+    ),
+    "the index of minus infinity in a pool": Trap(
+        "float[1,1,4] x",
+        "y, i = MaxPool <kernel_shape = [2], strides = [2]> (x)",
+        [{"x": [[[1, 2, -INF, -INF]]]}],
+    ),
+    "a sum of float64 over a number": Trap(
+        "double[6,3,2] x",
+        number("a", "int64[1]", 2) + number("k", "double", 0.927) + "s = ReduceSum (x, a)  y = Div (s, k)",
+    ),
     "a remainder of infinity": Trap(
         "float[3] x, float[3] d", "y = Mod <fmod = 1> (x, d)", [{"x": [5, -5, 5], "d": [INF, -INF, 3]}]
     ),

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -116,6 +117,9 @@ inline std::vector<out_port> pooled_maxima(const site& op, term x, const window&
   if (op.is_read(1) && !is_floating(x.element())) x = converted(x, element_type::f32);
   const bool is_finite = is_never_minus_infinity(op.in());
   if (!is_finite) x = halved_for_search(x);
+  // Nor for minus infinity. This number stands for it, and overflows too when it is doubled.
+  constexpr double below_halves = -0.75 * std::numeric_limits<float>::max();
+  if (!is_finite && op.is_read(1) && bit_width(x.element()) >= 32) x = max(x, below_halves);
   const term maxima = slide.is_dilated() || op.is_read(1)
                           ? pooled<tag>(x, slide, outputs{2}, tag::index_element_type = "i64", tag::axis = 0)
                           : pooled<to::max_pool>(x, slide);

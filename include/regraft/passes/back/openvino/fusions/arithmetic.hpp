@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "regraft/passes/back/openvino/fusions/layers.hpp"
+#include "regraft/passes/back/openvino/helpers/infinities.hpp"
 
 namespace regraft::to_openvino {
 
@@ -66,6 +67,19 @@ inline bool follows_integer_reduction(node reader, std::size_t input) {
   // A layer between the two may be dropped.
   return reader.find("auto_broadcast") != nullptr || rearranges(reader) ||
          (reader.output_count() == 1 && reader.out().shape() == x.shape());
+}
+
+/// A factor is merged with the doubling behind a search, which then does not overflow to infinity.
+inline bool rescales_search(node reader, std::size_t input) {
+  const out_port x = reader.operand(input);
+  return reader.is<to::multiply, to::divide>() && is_stored(reader.operand(1 - input)) &&
+         is<to::multiply>(x) && searches_halved(x.producer().operand(0).producer());
+}
+
+/// A quotient by a constant of float64 comes out as 0 if it is fused into the layer before it.
+inline bool divides_by_double(node reader, std::size_t input) {
+  return input == 0 && reader.is<to::divide>() && reader.out().element() == element_type::f64 &&
+         is_stored(reader.operand(1));
 }
 
 /// A sum is fused into the convolution behind one of its terms, which at dynamic sizes does not broadcast.
